@@ -1,0 +1,10 @@
+find_package(CLI11 2.1 REQUIRED)
+find_path(DYNSURF_STB_INCLUDE_DIR stb/stb_image.h REQUIRED)
+find_library(DYNSURF_STB_LIBRARY stb REQUIRED)
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+dynsurf_program(dynsurf_command ${sources})
+target_compile_definitions(dynsurf_command PRIVATE DYNSURF_VERSION="${PROJECT_VERSION}")
+target_include_directories(dynsurf_command SYSTEM PRIVATE ${DYNSURF_STB_INCLUDE_DIR})
+target_link_libraries(dynsurf_command PRIVATE CLI11::CLI11 ${DYNSURF_STB_LIBRARY})
+set_target_properties(dynsurf_command PROPERTIES OUTPUT_NAME dynsurf)
