@@ -1,0 +1,134 @@
+#pragma once
+/// @file
+/// Matrices of distances between items of any type.
+
+#include <dynsurf/cluster/prepared_items.hpp>
+
+#include <algorithm>
+#include <cstdint>
+#include <span>
+
+#ifdef __linux__
+#include <sys/mman.h>
+#endif
+
+namespace dynsurf {
+namespace detail {
+
+/// An uninitialised matrix, on huge pages where the system offers them: faulting in small ones
+/// costs as much as a fast distance does.
+template <Real Scalar>
+[[nodiscard]] Matrix<Scalar> large_matrix(Index rows, Index cols) {
+  Matrix<Scalar> matrix(rows, cols);
+#ifdef MADV_HUGEPAGE
+  constexpr Index page = (Index{1} << 21U) / sizeof(Scalar);
+  const auto address = reinterpret_cast<std::uintptr_t>(matrix.data()) / sizeof(Scalar);
+  const auto skipped = static_cast<Index>(-address % page);
+  if (const Index pages = (matrix.size() - skipped) / page; pages > 0) {
+    Scalar* const first = matrix.data() + skipped;
+    madvise(first, pages * page * sizeof(Scalar), MADV_HUGEPAGE);
+    parallel_for(pages, [&](Index i) { first[i * page] = 0; });
+  }
+#endif
+  return matrix;
+}
+
+[[noreturn]] inline void refuse_distance(Index first, Index second, double value) {
+  fail("the distance between items ", first, " and ", second, " is ", value,
+       ": it must not be negative or NaN");
+}
+
+/// The position of the first negative or NaN value, or -1.
+template <Real Scalar>
+[[nodiscard]] Index first_invalid(std::span<Scalar> values) {
+  const Eigen::Map<const Vector<Scalar>> all(values.data(), std::ssize(values));
+  // A NaN survives a sum, and nothing cancels unless a value is negative.
+  if (values.empty() || (all.sum() >= 0 && all.minCoeff() >= 0)) return -1;
+  return std::ranges::find_if(values, [](Scalar value) { return !(value >= 0); }) - values.begin();
+}
+
+/// Fills the part of `matrix` above the diagonal with `measure(column, group, out)`, tile by tile,
+/// and mirrors each tile while it is in the cache.
+template <Real Scalar, class Measure>
+void fill_symmetric(Matrix<Scalar>& matrix, const Measure& measure) {
+  const Index count = matrix.rows();
+  const Index width = task_size(count);
+  const Index strips = chunk_count(count, width);
+  parallel_for(chunk_count(count, group_size) * strips, [&](Index tile) {
+    const Index group = tile / strips;
+    const Index top = group * group_size;
+    const Index left = std::max(tile % strips * width, top + 1);
+    const Index right = std::min((tile % strips + 1) * width, count);
+    if (left >= right) return;
+    for (Index j = left; j < right; ++j) {
+      measure(j, group, std::span(&matrix(top, j), std::min(group_size, j - top)));
+    }
+    for (Index i = top; i < std::min(top + group_size, right); ++i) {
+      const Index from = std::max(left, i + 1);
+      matrix.col(i).segment(from, right - from) = matrix.row(i).segment(from, right - from);
+    }
+  });
+  matrix.diagonal().setZero();
+}
+
+template <Items R, Distance<ItemOf<R>> D>
+[[nodiscard]] Matrix<DistanceScalar<D, ItemOf<R>>> square_distances(const Selection<R>& items,
+                                                                    const D& distance) {
+  using Scalar = DistanceScalar<D, ItemOf<R>>;
+  const Targets<R, D> targets(items, distance);
+  Matrix<Scalar> result = large_matrix<Scalar>(items.size(), items.size());
+  fill_symmetric(result, [&](Index j, Index group, std::span<Scalar> out) {
+    targets.measure(targets[j], group, out);
+    if (const Index bad = first_invalid(out); bad >= 0) {
+      refuse_distance(items.position(group * group_size + bad), items.position(j), out[bad]);
+    }
+  });
+  return result;
+}
+
+template <Items Rows, Items Cols, Distance<ItemOf<Rows>> D>
+[[nodiscard]] Matrix<DistanceScalar<D, ItemOf<Rows>>> cross_distances(const Selection<Rows>& rows,
+                                                                      const Selection<Cols>& cols,
+                                                                      const D& distance) {
+  using Scalar = DistanceScalar<D, ItemOf<Rows>>;
+  const Targets<Rows, D> targets(rows, distance);
+  Matrix<Scalar> result = large_matrix<Scalar>(rows.size(), cols.size());
+  parallel_chunks(cols.size(), task_size(cols.size()), [&](Index begin, Index end) {
+    const PreparedItems<Cols, D> strip(cols.slice(begin, end), distance);
+    for (Index top = 0; top < rows.size(); top += group_size) {
+      for (Index j = begin; j < end; ++j) {
+        const std::span<Scalar> out(&result(top, j), std::min(group_size, rows.size() - top));
+        targets.measure(strip[j - begin], top / group_size, out);
+        if (const Index bad = first_invalid(out); bad >= 0) {
+          refuse_distance(rows.position(top + bad), cols.position(j), out[bad]);
+        }
+      }
+    }
+  });
+  return result;
+}
+
+}  // namespace detail
+
+/// The distances between all pairs of `items`: symmetric, n × n, with zeros on the diagonal.
+///
+/// The distance is called once per unordered pair, from several threads, through the hooks that it
+/// offers (see cluster/distance.hpp). +∞ is a valid distance.
+/// @throws InvalidInput if a distance is negative or NaN, or `prepare` refuses an item.
+template <Items R, Distance<ItemOf<R>> D>
+[[nodiscard]] Matrix<DistanceScalar<D, ItemOf<R>>> pairwise(const R& items, const D& distance) {
+  return detail::square_distances(detail::Selection(items), distance);
+}
+
+/// The distances between two sets: entry (i, j) is that between `rows[i]` and `cols[j]`.
+///
+/// `rows` are prepared and packed once, while `cols` stream past them: pass the longer set second.
+/// @throws InvalidInput if a distance is negative or NaN, or `prepare` refuses an item.
+template <Items Rows, Items Cols, Distance<ItemOf<Rows>> D>
+  requires std::same_as<ItemOf<Rows>, ItemOf<Cols>>
+[[nodiscard]] Matrix<DistanceScalar<D, ItemOf<Rows>>> pairwise(const Rows& rows, const Cols& cols,
+                                                               const D& distance) {
+  return detail::cross_distances(detail::Selection(rows), detail::Selection(cols), distance);
+}
+
+}  // namespace dynsurf
