@@ -33,6 +33,13 @@ template <Real Scalar>
   return matrix;
 }
 
+/// Asks for the cache line at `address`, where the hardware cannot foresee its use.
+inline void prefetch([[maybe_unused]] const void* address) {
+#ifdef __GNUC__
+  __builtin_prefetch(address);
+#endif
+}
+
 [[noreturn]] inline void refuse_distance(Index first, Index second, double value) {
   fail("the distance between items ", first, " and ", second, " is ", value,
        ": it must not be negative or NaN");
@@ -40,7 +47,7 @@ template <Real Scalar>
 
 /// The position of the first negative or NaN value, or -1.
 template <Real Scalar>
-[[nodiscard]] Index first_invalid(std::span<Scalar> values) {
+[[nodiscard]] Index first_invalid(std::span<const Scalar> values) {
   const Eigen::Map<const Vector<Scalar>> all(values.data(), std::ssize(values));
   // A NaN survives a sum, and nothing cancels unless a value is negative.
   if (values.empty() || (all.sum() >= 0 && all.minCoeff() >= 0)) return -1;
@@ -79,11 +86,38 @@ template <Items R, Distance<ItemOf<R>> D>
   Matrix<Scalar> result = large_matrix<Scalar>(items.size(), items.size());
   fill_symmetric(result, [&](Index j, Index group, std::span<Scalar> out) {
     targets.measure(targets[j], group, out);
-    if (const Index bad = first_invalid(out); bad >= 0) {
+    if (const Index bad = first_invalid<Scalar>(out); bad >= 0) {
       refuse_distance(items.position(group * group_size + bad), items.position(j), out[bad]);
     }
   });
   return result;
+}
+
+/// Calls `consume(j, distances)`, from several threads, with the distances from all `rows` to each
+/// `cols[j]`. Only a strip of them is held at a time.
+template <Items Rows, Items Cols, Distance<ItemOf<Rows>> D, class Consume>
+void stream_distances(const Selection<Rows>& rows, const Selection<Cols>& cols, const D& distance,
+                      const Consume& consume) {
+  using Scalar = DistanceScalar<D, ItemOf<Rows>>;
+  const Targets<Rows, D> targets(rows, distance);
+  const Index height = rows.size();
+  parallel_chunks(cols.size(), task_size(cols.size()), [&](Index begin, Index end) {
+    const PreparedItems<Cols, D> items(cols.slice(begin, end), distance);
+    Matrix<Scalar> strip(height, end - begin);
+    for (Index top = 0; top < height; top += group_size) {
+      for (Index j = 0; j < strip.cols(); ++j) {
+        targets.measure(items[j], top / group_size,
+                        std::span(&strip(top, j), std::min(group_size, height - top)));
+      }
+    }
+    for (Index j = begin; j < end; ++j) {
+      const std::span<const Scalar> column(strip.data() + (j - begin) * height, height);
+      if (const Index bad = first_invalid(column); bad >= 0) {
+        refuse_distance(rows.position(bad), cols.position(j), column[bad]);
+      }
+      consume(j, column);
+    }
+  });
 }
 
 template <Items Rows, Items Cols, Distance<ItemOf<Rows>> D>
@@ -91,19 +125,9 @@ template <Items Rows, Items Cols, Distance<ItemOf<Rows>> D>
                                                                       const Selection<Cols>& cols,
                                                                       const D& distance) {
   using Scalar = DistanceScalar<D, ItemOf<Rows>>;
-  const Targets<Rows, D> targets(rows, distance);
   Matrix<Scalar> result = large_matrix<Scalar>(rows.size(), cols.size());
-  parallel_chunks(cols.size(), task_size(cols.size()), [&](Index begin, Index end) {
-    const PreparedItems<Cols, D> strip(cols.slice(begin, end), distance);
-    for (Index top = 0; top < rows.size(); top += group_size) {
-      for (Index j = begin; j < end; ++j) {
-        const std::span<Scalar> out(&result(top, j), std::min(group_size, rows.size() - top));
-        targets.measure(strip[j - begin], top / group_size, out);
-        if (const Index bad = first_invalid(out); bad >= 0) {
-          refuse_distance(rows.position(top + bad), cols.position(j), out[bad]);
-        }
-      }
-    }
+  stream_distances(rows, cols, distance, [&](Index j, std::span<const Scalar> column) {
+    std::ranges::copy(column, result.data() + j * rows.size());
   });
   return result;
 }

@@ -1,0 +1,32 @@
+#pragma once
+/// @file
+/// What k-medoids and k-means share: the best of several runs from random starts.
+
+#include <dynsurf/core/error.hpp>
+#include <dynsurf/core/parallel.hpp>
+#include <dynsurf/core/random.hpp>
+
+#include <algorithm>
+#include <utility>
+#include <vector>
+
+namespace dynsurf::detail {
+
+template <class Options>
+void check_clustering_options(const Options& options, Index count) {
+  require(options.k >= 1 && options.k <= count, "k is ", options.k,
+          ": it must be between 1 and the number of items, ", count);
+  require(options.restarts >= 1, "restarts is ", options.restarts, ": it must be at least 1");
+  require(options.max_passes >= 1, "max_passes is ", options.max_passes, ": it must be at least 1");
+}
+
+/// The result of `run(random)` with the least `cost`, each restart with its own random stream.
+template <class Options, class Run>
+[[nodiscard]] auto cheapest_run(const Options& options, const Run& run) {
+  using Result = decltype(run(Random()));
+  std::vector<Result> results(options.restarts);
+  parallel_for(options.restarts, [&](Index i) { results[i] = run(Random(options.seed, i + 1)); });
+  return std::move(*std::ranges::min_element(results, {}, &Result::cost));
+}
+
+}  // namespace dynsurf::detail
