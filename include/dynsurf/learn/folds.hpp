@@ -1,0 +1,85 @@
+#pragma once
+/// @file
+/// Cross-validation folds that keep groups of similar samples together.
+
+#include <dynsurf/learn/scores.hpp>
+
+#include <algorithm>
+#include <map>
+#include <span>
+#include <vector>
+
+namespace dynsurf {
+
+/// Samples divided for cross-validation. No fold is empty.
+struct Folds {
+  int count = 0;          ///< Number of folds.
+  std::vector<int> fold;  ///< Per sample, the fold that holds it out.
+  /// Classes whose samples lay in one group or fold, and were spread over all folds regardless.
+  /// Their validation scores may be too kind.
+  std::vector<int> ungrouped_classes;
+};
+
+namespace detail {
+
+/// Per sample, a fold: each group, largest first, joins the fold with the least of its classes.
+[[nodiscard]] inline std::vector<int> deal_groups(std::span<const int> labels,
+                                                  std::span<const int> groups,
+                                                  const std::vector<std::vector<Index>>& members,
+                                                  int& count) {
+  std::map<int, std::vector<Index>> by_name;
+  for (Index i = 0; i < std::ssize(groups); ++i) by_name[groups[i]].push_back(i);
+  std::multimap<Index, const std::vector<Index>*> by_size;
+  for (const auto& [name, group] : by_name) by_size.emplace(-std::ssize(group), &group);
+  if (by_name.size() > 1) count = std::min(count, static_cast<int>(by_name.size()));
+
+  std::vector<int> folds(labels.size());
+  Matrix<double> shares = Matrix<double>::Zero(count, std::ssize(members));
+  for (const auto& [size, group] : by_size) {
+    Vector<double> overlap = 1e-9 * shares.rowwise().sum();  // A tie goes to the emptier fold.
+    for (const Index i : *group) overlap += shares.col(labels[i]);
+    int fold = 0;
+    overlap.minCoeff(&fold);
+    for (const Index i : *group) {
+      folds[i] = fold;
+      shares(fold, labels[i]) += 1 / static_cast<double>(members[labels[i]].size());
+    }
+  }
+  return folds;
+}
+
+}  // namespace detail
+
+/// At most `count` folds of whole groups, with about the same mix of classes.
+///
+/// `groups` has any number per sample, equal for samples that would give each other away, such as
+/// neighbouring patches. A class that would lie in one fold could not be both learnt and tested,
+/// so it is cut into consecutive runs, one per fold. Without groups, every class is.
+/// @throws InvalidInput if `count` is below 2, the sizes differ or a label is out of range.
+[[nodiscard]] inline Folds make_folds(std::span<const int> labels, std::span<const int> groups,
+                                      int count) {
+  detail::require(count >= 2, "the number of folds is ", count, ": it must be at least 2");
+  detail::require(groups.empty() || groups.size() == labels.size(), "there are ", groups.size(),
+                  " groups for ", labels.size(), " samples");
+  const std::vector<std::vector<Index>> members = detail::class_members(labels);
+  count = static_cast<int>(std::min<Index>(count, std::ssize(labels)));
+  Folds folds;
+  folds.fold = detail::deal_groups(labels, groups, members, count);
+  for (int label = 0; label < std::ssize(members); ++label) {
+    const std::vector<Index>& own = members[label];
+    const auto with_first = [&](Index i) { return folds.fold[i] == folds.fold[own[0]]; };
+    if (own.empty() || !std::ranges::all_of(own, with_first)) continue;
+    if (!groups.empty()) folds.ungrouped_classes.push_back(label);
+    for (Index i = 0; i < std::ssize(own); ++i) {
+      folds.fold[own[i]] = static_cast<int>((i * count / std::ssize(own) + label) % count);
+    }
+  }
+  std::vector<int> renamed(count, -1);
+  for (int& fold : folds.fold) {
+    if (renamed[fold] < 0) renamed[fold] = folds.count++;
+    fold = renamed[fold];
+  }
+  return folds;
+}
+
+}  // namespace dynsurf
