@@ -24,6 +24,7 @@ template <Lane L>
 L surface_elements(const std::vector<Vec3<L>>& positions, const Topology& topology,
                    std::vector<SurfaceElement<L>>& elements) {
   using detail::splat;
+  detail::require_vertex_count(std::ssize(positions), topology.vertex_count());
   const L zero(0);
   const L one(1);
   elements.assign(positions.size(), {{zero, zero, zero}, zero});
@@ -65,9 +66,7 @@ namespace detail {
 
 /// One frame in the layout of the kernels.
 template <Real Scalar>
-[[nodiscard]] std::vector<Vec3<Scalar>> single_frame(const VertexView<Scalar>& points,
-                                                     const Topology& topology) {
-  points.require_size(topology.vertex_count());
+[[nodiscard]] std::vector<Vec3<Scalar>> single_frame(const VertexView<Scalar>& points) {
   std::vector<Vec3<Scalar>> positions(points.size());
   for (Index v = 0; v < points.size(); ++v) {
     positions[v] = {points(v, 0), points(v, 1), points(v, 2)};
@@ -91,8 +90,7 @@ template <VertexMatrix V>
                                                           const Topology& topology) {
   using Scalar = typename V::Scalar;
   std::vector<SurfaceElement<Scalar>> elements;
-  surface_elements(detail::single_frame(detail::VertexView(vertices), topology), topology,
-                   elements);
+  surface_elements(detail::single_frame(detail::VertexView(vertices)), topology, elements);
   Vertices<Scalar> normals(vertices.rows(), 3);
   for (Index v = 0; v < normals.rows(); ++v) normals.row(v) = detail::as_row(elements[v].normal);
   return normals;

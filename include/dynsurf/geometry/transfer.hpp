@@ -79,8 +79,8 @@ template <Real Scalar>
                                              const VertexView<Scalar>& points,
                                              const VertexView<Scalar>& normals,
                                              const MatchOptions& options) {
-  query_normals.require_size(queries.size());
-  normals.require_size(points.size());
+  require_vertex_count(query_normals.size(), queries.size());
+  require_vertex_count(normals.size(), points.size());
   queries.require_finite();
   points.require_finite();
   require(options.max_angle >= 0 && options.max_distance >= 0, "the largest angle (",

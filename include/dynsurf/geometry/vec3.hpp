@@ -5,6 +5,7 @@
 #include <dynsurf/core/lanes.hpp>
 
 #include <limits>
+#include <utility>
 
 namespace dynsurf {
 
@@ -47,6 +48,15 @@ template <Lane L>
 /// The rounding error of `L`'s scalar, relative to 1.
 template <Lane L>
 inline constexpr double epsilon = std::numeric_limits<dynsurf::LaneScalar<L>>::epsilon();
+
+/// Two unit vectors that make a right-handed frame with the unit vector `n` (Duff et al. 2017).
+template <Lane L>
+[[nodiscard]] inline std::pair<Vec3<L>, Vec3<L>> tangents(const Vec3<L>& n) {
+  const L sign = simd::copysign(L(1), n.z);
+  const L a = L(-1) / (sign + n.z);
+  const L b = n.x * n.y * a;
+  return {{L(1) + sign * n.x * n.x * a, sign * b, -sign * n.x}, {b, sign + n.y * n.y * a, -n.y}};
+}
 
 }  // namespace detail
 }  // namespace dynsurf

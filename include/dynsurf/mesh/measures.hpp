@@ -14,7 +14,7 @@ namespace detail {
 template <VertexMatrix V>
 [[nodiscard]] VertexView<double> checked_points(const V& vertices, const Topology& topology) {
   VertexView<double> points(vertices);
-  points.require_size(topology.vertex_count());
+  require_vertex_count(points.size(), topology.vertex_count());
   points.require_finite();
   return points;
 }

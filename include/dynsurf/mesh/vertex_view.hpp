@@ -10,6 +10,10 @@
 
 namespace dynsurf::detail {
 
+inline void require_vertex_count(Index rows, Index vertex_count) {
+  require(rows == vertex_count, "got ", rows, " rows for a mesh of ", vertex_count, " vertices");
+}
+
 /// Reads a `VertexMatrix` in place if it lies in memory, and holds its value if it is an
 /// expression, a temporary matrix or of another scalar.
 template <Real Scalar>
@@ -46,11 +50,6 @@ class VertexView {
 
   [[nodiscard]] Point operator[](Index v) const {
     return {(*this)(v, 0), (*this)(v, 1), (*this)(v, 2)};
-  }
-
-  /// @throws InvalidInput unless there are `count` rows.
-  void require_size(Index count) const {
-    require(size_ == count, "got ", size_, " rows for a mesh of ", count, " vertices");
   }
 
   /// @throws InvalidInput at the first NaN or infinite coordinate.

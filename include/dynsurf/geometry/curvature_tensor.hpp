@@ -1,0 +1,177 @@
+#pragma once
+/// @file
+/// The curvature kernel, on one frame or a `FrameBlock`. `curvature.hpp` has the plain functions.
+
+#include <dynsurf/geometry/normals.hpp>
+#include <dynsurf/geometry/rim_normals.hpp>
+#include <dynsurf/geometry/shape_index.hpp>
+#include <dynsurf/geometry/smoothing.hpp>
+
+#include <array>
+#include <utility>
+#include <vector>
+
+namespace dynsurf {
+
+/// The curvature at one vertex, in each lane. Convex is positive; NaN where it is undefined.
+template <Lane L>
+struct LocalCurvature {
+  L mean;        ///< (κ₁ + κ₂) / 2.
+  L deviation;   ///< (κ₁ − κ₂) / 2, never negative.
+  L flat_below;  ///< The curvedness that counts as none, given the mesh's size and its rounding.
+
+  /// The larger principal curvature, by signed value.
+  [[nodiscard]] L k1() const { return mean + deviation; }
+  /// The smaller principal curvature.
+  [[nodiscard]] L k2() const { return mean - deviation; }
+  /// κ₁κ₂.
+  [[nodiscard]] L gaussian() const { return k1() * k2(); }
+  /// √((κ₁² + κ₂²) / 2).
+  [[nodiscard]] L curvedness() const { return dynsurf::curvedness(k1(), k2()); }
+  /// The lanes in which the surface is flat.
+  [[nodiscard]] auto is_flat() const {
+    return mean * mean + deviation * deviation <= flat_below * flat_below;
+  }
+  /// From -1 to 1; NaN where the surface is flat, too.
+  [[nodiscard]] L shape_index() const {
+    return simd::select(is_flat(), detail::undefined<L>(), dynsurf::shape_index(k1(), k2()));
+  }
+};
+
+/// The curvature tensors of one frame in each lane. Reuse an object to reuse its memory.
+///
+/// At each vertex the shape operator is the least-squares map from its edges to the changes of the
+/// normal along them: the fit of Rusinkiewicz (2004), over a ring instead of a face. It is exact on
+/// a sphere. The mean curvature and the traceless rest are kept apart, the latter in world
+/// coordinates, so that smoothing needs no common tangent frame and does not flatten a sphere.
+template <Lane L>
+class CurvatureField {
+ public:
+  /// Fits #V `positions`. They and `topology` must stay as they are while the field is read.
+  /// @throws InvalidInput if they differ in size.
+  void fit(const std::vector<Vec3<L>>& positions, const Topology& topology) {
+    positions_ = &positions;
+    topology_ = &topology;
+    area_ = surface_elements(positions, topology, elements_);
+    detail::refine_rim_normals(positions, topology, elements_);
+    gentlest_ = detail::splat<L>(flatness) / simd::sqrt(area_);
+    tensors_.resize(positions.size());
+    for (Index v = 0; v < topology.vertex_count(); ++v) tensors_[v] = fit_ring(v);
+  }
+
+  /// Smooths the tensors, on top of any smoothing before. Undefined ones do not spread.
+  void smooth(const Smoothing& smoothing) { smoothing.apply(*topology_, tensors_, scratch_); }
+
+  /// The area of the whole surface.
+  [[nodiscard]] const L& area() const { return area_; }
+  /// The normal and the area at vertex `v`.
+  [[nodiscard]] const SurfaceElement<L>& element(Index v) const { return elements_[v]; }
+
+  /// The curvature at vertex `v`.
+  [[nodiscard]] LocalCurvature<L> operator[](Index v) const {
+    using detail::splat;
+    const auto& [weight, mean, xx, xy, xz, yy, yz] = tensors_[v];
+    const Vec3<L>& n = elements_[v].normal;
+    const L zero(0);
+    // The traceless part within the tangent plane, from its norms alone.
+    const Vec3<L> tilt = deviator_times(v, n);
+    const L rise = dot(n, tilt);
+    const L squared = xx * xx + yy * yy + xx * yy + xy * xy + xz * xz + yz * yz - dot(tilt, tilt) +
+                      splat<L>(0.25) * rise * rise;
+    const L usable = topology_->status(v) == VertexStatus::non_manifold ? zero : weight;
+    // Adding 0 · rise makes the result NaN where the normal is.
+    const L scale =
+        simd::select(usable > zero, L(1) / weight, detail::undefined<L>()) + zero * rise;
+    const Vec3<L>& p = (*positions_)[v];
+    const L rounding =
+        splat<L>(2 * detail::epsilon<L>) * (simd::abs(p.x) + simd::abs(p.y) + simd::abs(p.z));
+    return {scale * mean, scale * simd::sqrt(simd::select(squared > zero, squared, zero)),
+            gentlest_ + scale * rounding};
+  }
+
+  /// The unit direction of κ₁ at vertex `v`, up to sign. At an umbilic it is some tangent.
+  [[nodiscard]] Vec3<L> direction(Index v) const {
+    const auto [s, t] = detail::tangents(elements_[v].normal);
+    const Vec3<L> image = deviator_times(v, s);
+    const L d = detail::splat<L>(0.5) * (dot(s, image) - dot(t, deviator_times(v, t)));
+    const L b = dot(t, image);
+    const L norm = simd::sqrt(d * d + b * b);
+    const L zero(0);
+    const L x = simd::select(d > zero, norm + d, b);
+    const L y = simd::select(d > zero, b, norm - d);
+    const L length = simd::sqrt(x * x + y * y);
+    return simd::select(length > zero, x / length, L(1)) * s +
+           simd::select(length > zero, y / length, zero) * t;
+  }
+
+ private:
+  /// A surface is flat if its radius is over a thousand times the square root of its area.
+  static constexpr double flatness = 1e-3;
+
+  /// A weight, and times it: the mean curvature and xx, xy, xz, yy, yz of the traceless rest.
+  using Tensor = std::array<L, 7>;
+
+  [[nodiscard]] Vec3<L> deviator_times(Index v, const Vec3<L>& a) const {
+    const auto& [weight, mean, xx, xy, xz, yy, yz] = tensors_[v];
+    return {dot({xx, xy, xz}, a), dot({xy, yy, yz}, a), dot({xz, yz, -xx - yy}, a)};
+  }
+
+  [[nodiscard]] Tensor fit_ring(Index v) const {
+    const std::vector<Vec3<L>>& positions = *positions_;
+    const auto [s, t] = detail::tangents(elements_[v].normal);
+    const L zero(0);
+    // Moments of the edges (x, y) and the neighbours' normals (p, q) in the tangent plane.
+    L xx = zero;
+    L xy = zero;
+    L yy = zero;
+    L xp = zero;
+    L yq = zero;
+    L mixed = zero;
+    for (const int w : topology_->neighbours(v)) {
+      const Vec3<L> edge = positions[w] - positions[v];
+      const L x = dot(edge, s);
+      const L y = dot(edge, t);
+      const L p = dot(elements_[w].normal, s);
+      const L q = dot(elements_[w].normal, t);
+      xx += x * x;
+      xy += x * y;
+      yy += y * y;
+      xp += x * p;
+      yq += y * q;
+      mixed += x * q + y * p;
+    }
+
+    // The normal equations MS + SM = B + Bᵀ, for S = mean · I + [d b; b -d] and trace M = 1.
+    const L unit = L(1) / (xx + yy);
+    const L stretch = (xx - yy) * unit;
+    const L shear = (xy + xy) * unit;
+    const L roundness = L(1) - stretch * stretch - shear * shear;
+    const L mean = unit * (xp + yq - stretch * (xp - yq) - shear * mixed) / roundness;
+    const L d = unit * (xp - yq) - mean * stretch;
+    const L b = unit * mixed - mean * shear;
+
+    // A comparison with NaN fails, so `mean - mean` also rules out undefined normals.
+    const auto solved = roundness + (mean - mean) > detail::splat<L>(64 * detail::epsilon<L>);
+    const L weight = topology_->status(v) == VertexStatus::non_manifold ? zero : elements_[v].area;
+    const Vec3<L> image_s = d * s + b * t;
+    const Vec3<L> image_t = b * s - d * t;
+    const auto kept = [&](const L& value) { return simd::select(solved, weight * value, zero); };
+    return {kept(L(1)),
+            kept(mean),
+            kept(s.x * image_s.x + t.x * image_t.x),
+            kept(s.x * image_s.y + t.x * image_t.y),
+            kept(s.x * image_s.z + t.x * image_t.z),
+            kept(s.y * image_s.y + t.y * image_t.y),
+            kept(s.y * image_s.z + t.y * image_t.z)};
+  }
+
+  const std::vector<Vec3<L>>* positions_ = nullptr;
+  const Topology* topology_ = nullptr;
+  std::vector<SurfaceElement<L>> elements_;
+  std::vector<Tensor> tensors_;
+  std::vector<Tensor> scratch_;
+  L area_ = L(0);
+  L gentlest_ = L(0);
+};
+
+}  // namespace dynsurf
