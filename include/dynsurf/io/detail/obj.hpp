@@ -1,0 +1,64 @@
+#pragma once
+/// @file
+/// Wavefront OBJ (Advanced Visualizer manual, appendix B1): the `v` and `f` statements.
+
+#include <dynsurf/io/detail/parsed_mesh.hpp>
+#include <dynsurf/io/detail/text_reader.hpp>
+
+#include <cstdint>
+#include <string_view>
+
+namespace dynsurf::detail {
+
+template <Real Scalar>
+[[nodiscard]] ParsedMesh<Scalar> parse_obj(std::string_view bytes, const Path& file,
+                                           const FaceBytes& known = {}) {
+  TextReader text(bytes, file);
+  ParsedMesh<Scalar> mesh;
+  mesh.coordinates.reserve((bytes.size() - std::min(bytes.size(), known.bytes.size())) / 8);
+  // A face may name a vertex that comes later, so the highest index is checked at the end.
+  std::int64_t highest = 0;
+  const char* highest_at = nullptr;
+
+  const auto read_face = [&] {
+    do {
+      const std::int64_t index = text.integer('/');
+      text.skip_word();  // The texture coordinate and the normal.
+      if (index > highest) {
+        highest = index;
+        highest_at = text.position();
+      } else if (index == 0) {
+        text.fail("vertex index 0 is out of range: OBJ counts from 1");
+      } else if (index < -mesh.vertex_count()) {
+        text.fail(out_of_range(index, mesh.vertex_count()), " so far");
+      }
+      mesh.polygons.corners.push_back(
+          static_cast<int>(index > 0 ? index - 1 : mesh.vertex_count() + index));
+    } while (text.more_on_line());
+    if (mesh.polygons.close()) return;
+    if (text.rest().empty()) text.unexpected("", "a face's third corner");
+    text.fail("a face has fewer than 3 corners");
+  };
+
+  for (; text.find_word(); text.next_line()) {
+    const std::string_view keyword = text.word();
+    if (keyword == "v") {
+      // A weight or a colour may follow.
+      for (int k = 0; k < 3; ++k) mesh.coordinates.push_back(text.real<Scalar>());
+      mesh.face_bytes.bytes = {};
+    } else if (keyword == "f") {
+      if (mesh.polygons.size() == 0 && mesh.skips_faces("obj", text.rest(), known)) return mesh;
+      read_face();
+    } else if (static_cast<unsigned char>(keyword[0]) < ' ' && keyword != "\x1a") {
+      text.fail("found binary data where an OBJ statement should be");
+    }
+  }
+  if (highest > mesh.vertex_count()) {
+    text.seek(highest_at);
+    text.fail(out_of_range(highest, mesh.vertex_count()));
+  }
+  if (mesh.face_bytes.bytes.empty()) mesh.face_bytes = {};
+  return mesh;
+}
+
+}  // namespace dynsurf::detail

@@ -1,0 +1,90 @@
+#pragma once
+/// @file
+/// Reading a file, with errors that name it.
+
+#include <dynsurf/core/error.hpp>
+
+#include <algorithm>
+#include <cerrno>
+#include <cstdint>
+#include <filesystem>
+#include <fstream>
+#include <string>
+#include <string_view>
+#include <system_error>
+
+namespace dynsurf {
+
+/// The name of a file or folder.
+using Path = std::filesystem::path;
+
+/// The most that is read at once: a mesh, a table, or one frame of an array. 2 GiB.
+inline constexpr std::uint64_t max_file_bytes = std::uint64_t{1} << 31U;
+
+namespace detail {
+
+/// Throws "FILE: parts".
+template <class... Parts>
+[[noreturn]] void fail_in(const Path& file, const Parts&... parts) {
+  fail<FileError>(file.string(), ": ", parts...);
+}
+
+/// What `errno` says.
+[[nodiscard]] inline std::string system_reason() { return std::generic_category().message(errno); }
+
+/// `text` with A to Z in lower case, whatever the locale.
+[[nodiscard]] inline std::string lower_case(std::string_view text) {
+  std::string result(text);
+  for (char& c : result) c = c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
+  return result;
+}
+
+/// The extension in lower case, with its dot.
+[[nodiscard]] inline std::string extension_of(const Path& file) {
+  return lower_case(file.extension().string());
+}
+
+/// Whether the name is that of a mesh in a format that is read and written.
+[[nodiscard]] inline bool is_mesh_name(const Path& file) {
+  const std::string extension = extension_of(file);
+  return extension == ".obj" || extension == ".ply" || extension == ".off" || extension == ".stl";
+}
+
+inline void require_mesh_name(const Path& file) {
+  if (!is_mesh_name(file)) fail_in(file, "a mesh's name must end in .obj, .ply, .off or .stl");
+}
+
+/// The length of a regular file.
+[[nodiscard]] inline std::uint64_t file_length(const Path& file) {
+  std::error_code error;
+  const std::uint64_t length = std::filesystem::file_size(file, error);
+  if (error == std::errc::not_supported) fail_in(file, "cannot read: not a regular file");
+  if (error) fail_in(file, "cannot read: ", error.message());
+  return length;
+}
+
+/// `count` bytes from `offset` on.
+[[nodiscard]] inline std::string read_part(const Path& file, std::uint64_t offset,
+                                           std::uint64_t count) {
+  if (count > max_file_bytes) {
+    fail_in(file, count, " bytes are more than the limit of ", max_file_bytes, " for one read");
+  }
+  std::ifstream stream(file, std::ios::binary);
+  if (!stream) fail_in(file, "cannot read: ", system_reason());
+  std::string bytes(count, '\0');
+  if (offset > 0) stream.seekg(static_cast<std::streamoff>(offset));
+  if (!stream.read(bytes.data(), static_cast<std::streamsize>(count))) {
+    fail_in(file, "cannot read: ", stream.eof() ? "the file has been cut short" : system_reason());
+  }
+  return bytes;
+}
+
+}  // namespace detail
+
+/// All the bytes of a file.
+/// @throws FileError if it cannot be read or is longer than `max_file_bytes`.
+[[nodiscard]] inline std::string read_file(const Path& file) {
+  return detail::read_part(file, 0, detail::file_length(file));
+}
+
+}  // namespace dynsurf

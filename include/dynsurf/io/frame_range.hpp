@@ -1,0 +1,40 @@
+#pragma once
+/// @file
+/// A choice of frames.
+
+#include <dynsurf/core/error.hpp>
+#include <dynsurf/io/detail/decimal.hpp>
+
+#include <array>
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace dynsurf {
+
+/// Every `step`-th position from `begin` up to, and without, `end`. Positions count from 0.
+struct FrameRange {
+  Index begin = 0;
+  std::optional<Index> end{};  ///< None: to the sequence's end.
+  Index step = 1;
+};
+
+/// Reads "A:B" or "A:B:STEP", where any of the numbers may be left out.
+/// @throws InvalidInput if `text` has another form or `STEP` is 0.
+[[nodiscard]] inline FrameRange parse_frame_range(std::string_view text) {
+  const auto colons = std::ranges::count(text, ':');
+  bool valid = colons == 1 || colons == 2;
+  std::array<std::optional<Index>, 3> numbers;
+  std::string_view rest = text;
+  for (std::optional<Index>& number : numbers) {
+    const std::string_view part = rest.substr(0, rest.find(':'));
+    rest.remove_prefix(std::min(rest.size(), part.size() + 1));
+    number = detail::to_number<Index>(part);
+    valid = valid && (part.empty() || number.value_or(-1) >= 0);
+  }
+  detail::require(valid && numbers[2] != 0, "the frame range '", text,
+                  "' is not A:B or A:B:STEP, with A and B from 0 and STEP from 1");
+  return {numbers[0].value_or(0), numbers[1], numbers[2].value_or(1)};
+}
+
+}  // namespace dynsurf

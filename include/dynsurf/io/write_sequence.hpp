@@ -1,0 +1,68 @@
+#pragma once
+/// @file
+/// Writing a tracked sequence's positions as one file.
+
+#include <dynsurf/io/npy.hpp>
+#include <dynsurf/mesh/sequence.hpp>
+
+#include <cstdint>
+#include <string>
+
+namespace dynsurf {
+namespace detail {
+
+/// The vertex count of a sequence's first frame.
+template <TrackedSequence S>
+[[nodiscard]] Index first_vertex_count(const S& sequence) {
+  require(sequence.size() > 0, "the sequence to be written has no frames");
+  return sequence.vertices(0).rows();
+}
+
+/// Calls `write` on each frame, all of which must be `count` × 3.
+template <TrackedSequence S, class Write>
+void write_frames(const S& sequence, Index count, const Write& write) {
+  for (Index t = 0; t < static_cast<Index>(sequence.size()); ++t) {
+    const auto& frame = sequence.vertices(t);
+    require(frame.rows() == count && frame.cols() == 3, "frame ", t, " is ", frame.rows(), " x ",
+            frame.cols(), ", not ", count, " x 3");
+    write(frame);
+  }
+}
+
+}  // namespace detail
+
+/// Writes a PC2 point cache, in floats, with a sample at each frame from 0 on.
+///
+/// A mesh of the same name beside it makes it a `FileSequence`.
+/// @throws InvalidInput if there are no frames or their sizes differ.
+/// @throws FileError if the file cannot be written.
+template <TrackedSequence S>
+void write_pc2(const Path& file, const S& sequence) {
+  const Index count = detail::first_vertex_count(sequence);
+  std::string header(detail::pc2_magic);
+  detail::append_bytes(header, std::int32_t{1});
+  detail::append_bytes(header, static_cast<std::int32_t>(count));
+  detail::append_bytes(header, 0.0F);
+  detail::append_bytes(header, 1.0F);
+  detail::append_bytes(header, static_cast<std::int32_t>(sequence.size()));
+  OutputFile output(file);
+  output.write(header);
+  detail::write_frames(sequence, count, [&](const auto& frame) {
+    output.write(detail::row_major_bytes<float>(frame));
+  });
+  output.commit();
+}
+
+/// Writes NAME.npy, frames × vertices × 3, and NAME.faces.npy, faces × 3: a `FileSequence`.
+/// @throws InvalidInput if there are no frames or their sizes differ.
+/// @throws FileError if a file cannot be written.
+template <TrackedSequence S>
+void write_npy_sequence(const Path& file, const S& sequence) {
+  const Index count = detail::first_vertex_count(sequence);
+  NpyWriter<SequenceScalar<S>> positions(file, {static_cast<Index>(sequence.size()), count, 3});
+  detail::write_frames(sequence, count, [&](const auto& frame) { positions.append(frame); });
+  write_npy(Path(file).replace_extension(".faces.npy"), sequence.faces());
+  positions.commit();
+}
+
+}  // namespace dynsurf
