@@ -126,8 +126,7 @@ TEST_CASE("past the memory budget, k_medoids samples at little loss") {
   const std::vector<double> items(values.begin(), values.end());
   std::atomic<Index> calls = 0;
   const auto counted = [&](double a, double b) { return ++calls, std::abs(a - b); };
-  const Clustering sampled =
-      k_medoids(items, counted, {.k = 4, .memory_budget = sizeof(double) * 600 * 600});
+  const Clustering sampled = k_medoids(items, counted, {.k = 4, .memory_budget = 3'600'000});
   CHECK(sampled.sample_size == 600);
   CHECK(calls == 600 * 599 / 2 + 4 * 1500);
   check_consistent(pairwise(items, Gap{}), sampled);

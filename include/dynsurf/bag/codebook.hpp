@@ -51,7 +51,7 @@ template <Real Scalar>
       k_means(points, {.k = options.size, .restarts = options.restarts, .seed = options.seed});
   std::vector<Index> picks(options.size, -1);
   std::vector<double> least(options.size);
-  for (Index i = 0; i < table.size; ++i) {
+  for (Index i = 0; i < table.size(); ++i) {
     const Index label = means.labels[i];
     const double square = (points.row(i) - means.centres.row(label)).squaredNorm();
     if (picks[label] < 0 || square < least[label]) {
@@ -83,14 +83,18 @@ template <Items R, Distance<ItemOf<R>> D>
   const std::vector<Index> positions = detail::medoid_sample(count, sizeof(Scalar), clustering);
   const detail::Selection<R> sample(items, positions);
   const Matrix<Scalar> distances = detail::square_distances(sample, distance);
-  const Scalar largest = detail::largest_distance(distances);
-  const detail::DistanceTable<Scalar> table(distances, largest);
 
-  Codebook<ItemOf<R>> codebook{{}, largest};
-  for (const Index pick : options.method == CodebookMethod::mds_k_means
-                              ? detail::embedded_centres(table, options)
-                              : detail::cluster_table(table, clustering).medoids) {
-    codebook.words.push_back(sample[pick]);
+  Codebook<ItemOf<R>> codebook;
+  const auto keep = [&](const std::vector<Index>& picks, const auto& table) {
+    for (const Index pick : picks) codebook.words.push_back(sample[pick]);
+    codebook.max_distance = table.largest();
+  };
+  if (options.method == CodebookMethod::mds_k_means) {
+    const detail::DistanceTable<Scalar> table(distances);
+    keep(detail::embedded_centres(table, options), table);
+  } else {
+    const auto [clusters, table] = detail::cluster_matrix(distances, clustering);
+    keep(clusters.medoids, table);
   }
   return codebook;
 }

@@ -3,8 +3,11 @@
 /// Precomputed distance matrices, and what is asked of them.
 
 #include <dynsurf/cluster/pairwise.hpp>
+#include <dynsurf/core/lanes.hpp>
+#include <dynsurf/core/random.hpp>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <limits>
 #include <type_traits>
@@ -41,118 +44,120 @@ auto with_symmetric_view(const M& matrix, const Use& use) {
   }
 }
 
-/// The largest finite value, or 0.
+/// A distance matrix in memory that someone else owns, checked against `Dissimilarities`.
 template <Real Scalar>
-[[nodiscard]] Scalar largest_finite(const Scalar* values, Index count) {
-  if (count == 0) return 0;
-  Scalar largest = Eigen::Map<const Vector<Scalar>>(values, count).maxCoeff();
-  if (std::isfinite(largest)) return largest;
-  largest = 0;
-  for (Index i = 0; i < count; ++i) {
-    if (std::isfinite(values[i])) largest = std::max(largest, values[i]);
-  }
-  return largest;
-}
-
-/// The largest finite entry of a matrix that is known to be symmetric.
-template <Real Scalar>
-[[nodiscard]] Scalar largest_distance(const Matrix<Scalar>& distances) {
-  Vector<Scalar> largest(distances.cols());
-  parallel_chunks(distances.cols(), 256, [&](Index begin, Index end) {
-    for (Index j = begin; j < end; ++j) largest[j] = largest_finite(&distances(0, j), j);
-  });
-  return largest_finite(largest.data(), largest.size());
-}
-
-/// What stands for +∞ among `count` items: above every finite distance, yet safe to add up.
-template <Real Scalar>
-[[nodiscard]] Scalar distance_cap(Scalar largest, Index count) {
-  const Scalar limit = std::numeric_limits<Scalar>::max() / static_cast<Scalar>(4 * count + 4);
-  return largest > 0 ? 2 * std::min(largest, limit) : 1;
-}
-
-/// Checks a matrix against `Dissimilarities`, and returns its largest finite entry.
-template <Real Scalar>
-Scalar check_dissimilarities(const MatrixView<Scalar>& distances) {
-  constexpr Index tile = 256;
-  const Index count = distances.rows();
-  const Index stride = distances.outerStride();
-  const Scalar* const data = distances.data();
-  const Index tiles = chunk_count(count, tile);
-
-  struct Findings {
-    Scalar largest = 0;
-    Scalar gap = 0;  // The widest between an entry and its mirror image, and where it is.
-    Index row = 0;
-    Index col = 0;
-  };
-  std::vector<Findings> findings(tiles * tiles);
-  parallel_for(tiles * tiles, [&](Index task) {
-    const Index left = task / tiles * tile;
-    const Index top = task % tiles * tile;
-    if (top > left) return;
-    const Index height = std::min(tile, count - top);
-    Findings found;
-    for (Index j = left; j < std::min(left + tile, count); ++j) {
-      const Scalar* const column = data + j * stride + top;
-      const Scalar* const row = data + top * stride + j;
-      if (const Index bad = first_invalid<Scalar>({column, column + height}); bad >= 0) {
-        refuse_distance(top + bad, j, column[bad]);
+class DistanceTable {
+ public:
+  /// Reads the matrix once, and calls `visit(j, column)` from several threads while each column is
+  /// in the cache.
+  template <class M, class Visit>
+  DistanceTable(const M& matrix, const Visit& visit)
+      : data_(matrix.data()), stride_(matrix.outerStride()), size_(matrix.rows()) {
+    // Reading rows would take thrice as long. Instead D·x must equal Dᵀ·x for a random x
+    // (Freivalds 1977), and only the rows where it does not are looked at.
+    std::vector<Scalar> probe(size_);
+    Random random;
+    for (Scalar& x : probe) x = Scalar(random.uniform(1, 2) * (random.below(2) == 0 ? 1 : -1));
+    constexpr Index parts = 8;
+    std::vector<Scalar> residuals(parts * size_);
+    std::array<Scalar, parts> largest{};
+    const Index step = std::max<Index>(128, chunk_count(size_, parts));
+    parallel_chunks(size_, step, [&](Index begin, Index end) {
+      const Index part = begin / step;
+      Scalar most = 0;
+      for (Index j = begin; j < end; ++j) {
+        most = std::max(most, survey(j, probe.data(), &residuals[part * size_]));
+        visit(j, column(j));
       }
-      found.largest = std::max(found.largest, largest_finite(column, height));
-      for (Index i = 0; i < height; ++i) {
-        const Scalar mirror = row[i * stride];
-        if (mirror == column[i]) [[likely]]
-          continue;
-        if (!(mirror >= 0)) refuse_distance(j, top + i, mirror);
-        const Scalar gap = std::abs(mirror - column[i]);
-        if (gap > found.gap) found = {found.largest, gap, top + i, j};
-      }
+      largest[part] = most;
+    });
+    largest_ = *std::max_element(largest.begin(), largest.end());
+    const Scalar summable = std::numeric_limits<Scalar>::max() / static_cast<Scalar>(4 * size_ + 4);
+    cap_ = largest_ > 0 ? 2 * std::min(largest_, summable) : 1;
+
+    // Wide enough for distances that came from a Gram matrix, which keep half their digits.
+    const Scalar tolerance = 4 * std::sqrt(std::numeric_limits<Scalar>::epsilon()) * largest_;
+    for (Index i = 0; i < size_; ++i) {
+      require(column(i)[i] <= tolerance, "the distance from item ", i, " to itself is ",
+              column(i)[i], ": it must be 0");
+      Scalar residual = 0;
+      for (Index part = 0; part < parts; ++part) residual += residuals[part * size_ + i];
+      if (!(std::abs(residual) <= tolerance)) check_row(i, tolerance);
     }
-    findings[task] = found;
-  });
-
-  Scalar largest = 0;
-  for (const Findings& found : findings) largest = std::max(largest, found.largest);
-  // Wide enough for distances that came from a Gram matrix, which keep half their digits.
-  const Scalar tolerance = 4 * std::sqrt(std::numeric_limits<Scalar>::epsilon()) * largest;
-  for (const Findings& found : findings) {
-    require(found.gap <= tolerance, "the distance matrix is not symmetric: between items ",
-            found.row, " and ", found.col, " it holds both ", data[found.col * stride + found.row],
-            " and ", data[found.row * stride + found.col]);
   }
-  for (Index i = 0; i < count; ++i) {
-    require(data[i * stride + i] <= tolerance, "the distance from item ", i, " to itself is ",
-            data[i * stride + i], ": it must be 0");
-  }
-  return largest;
-}
 
-/// A valid distance matrix in memory that someone else owns.
-template <Real Scalar>
-struct DistanceTable {
-  /// Trusts a matrix that `pairwise` made.
-  DistanceTable(const Matrix<Scalar>& distances, Scalar largest)
-      : data(distances.data()),
-        stride(distances.rows()),
-        size(distances.rows()),
-        cap(distance_cap(largest, size)) {}
+  template <DenseMatrix M>
+  explicit DistanceTable(const M& matrix)
+      : DistanceTable(matrix, [](Index /*j*/, const Scalar* /*column*/) {}) {}
 
-  /// Checks one from elsewhere.
-  explicit DistanceTable(const MatrixView<Scalar>& distances)
-      : data(distances.data()),
-        stride(distances.outerStride()),
-        size(distances.rows()),
-        cap(distance_cap(check_dissimilarities(distances), size)) {}
-
+  [[nodiscard]] Index size() const { return size_; }
+  /// The largest finite entry.
+  [[nodiscard]] Scalar largest() const { return largest_; }
+  /// What stands for +∞: above every finite entry, yet safe to add up.
+  [[nodiscard]] Scalar cap() const { return cap_; }
   /// The distances to item `j`, not capped.
-  [[nodiscard]] const Scalar* column(Index j) const { return data + j * stride; }
-  [[nodiscard]] Scalar operator()(Index i, Index j) const { return std::min(column(j)[i], cap); }
+  [[nodiscard]] const Scalar* column(Index j) const { return data_ + j * stride_; }
+  [[nodiscard]] Scalar operator()(Index i, Index j) const { return std::min(column(j)[i], cap_); }
 
-  const Scalar* data;
-  Index stride;
-  Index size;
-  Scalar cap;
+ private:
+  /// Adds column j's share of D·x − Dᵀ·x to `residuals`, and returns its largest finite entry.
+  Scalar survey(Index j, const Scalar* probe, Scalar* residuals) const {
+    const Scalar* const distances = column(j);
+    const Scalar* const next = column(std::min(j + 1, size_ - 1));
+    const Scalar weight = probe[j];
+    Scalar largest = 0;
+    Scalar least = 0;
+    Scalar product = 0;
+    const auto sweep = [&]<Lane L>(Index begin, Index end, L zero) {
+      L high = zero;
+      L low = zero;
+      L sum = zero;
+      for (Index i = begin; i < end; i += lane_count<L>) {
+        prefetch(next + i);
+        const L entry = simd::load<L>(distances + i);
+        const L finite =
+            simd::select(entry == L(std::numeric_limits<Scalar>::infinity()), L(-1), entry);
+        high = simd::max(high, finite);
+        low = simd::min(low, entry);
+        sum += finite * simd::load<L>(probe + i);
+        simd::store(residuals + i, simd::load<L>(residuals + i) + finite * L(weight));
+      }
+      std::array<std::array<Scalar, lane_count<L>>, 3> lanes;
+      simd::store(lanes[0].data(), high);
+      simd::store(lanes[1].data(), low);
+      simd::store(lanes[2].data(), sum);
+      for (Index lane = 0; lane < lane_count<L>; ++lane) {
+        largest = std::max(largest, lanes[0][lane]);
+        least = std::min(least, lanes[1][lane]);
+        product += lanes[2][lane];
+      }
+    };
+    const Index whole = size_ - size_ % lane_count<Lanes<Scalar>>;
+    sweep(0, whole, Lanes<Scalar>(0));
+    sweep(whole, size_, Scalar(0));
+    residuals[j] -= product;
+    if (least < 0 || std::isnan(product)) {
+      const Index bad = first_invalid<Scalar>({distances, distances + size_});
+      if (bad >= 0) refuse_distance(bad, j, distances[bad]);
+    }
+    return largest;
+  }
+
+  void check_row(Index i, Scalar tolerance) const {
+    for (Index j = 0; j < size_; ++j) {
+      const Scalar one = column(j)[i];
+      const Scalar other = column(i)[j];
+      require(one == other || std::abs(one - other) <= tolerance,
+              "the distance matrix is not symmetric: between items ", i, " and ", j,
+              " it holds both ", one, " and ", other);
+    }
+  }
+
+  const Scalar* data_;
+  Index stride_;
+  Index size_;
+  Scalar largest_ = 0;
+  Scalar cap_ = 1;
 };
 
 }  // namespace detail

@@ -10,6 +10,7 @@
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
+#include <utility>
 #include <vector>
 
 namespace dynsurf {
@@ -30,7 +31,8 @@ struct KMedoidsOptions {
   /// Given items and a distance: the most items that medoids are chosen from, or 0 for as many as
   /// `memory_budget` allows.
   Index sample_size = 0;
-  /// Given items and a distance: the most bytes that their distance matrix may take.
+  /// Given items and a distance: the most bytes for their distances, which take 10·n² (6·n² in
+  /// `float`).
   std::size_t memory_budget = std::size_t{512} << 20U;
 };
 
@@ -60,32 +62,33 @@ inline void label_medoids(Clustering& clustering) {
   return sample;
 }
 
-template <Real Scalar>
-[[nodiscard]] Clustering cluster_table(const DistanceTable<Scalar>& table,
-                                       const KMedoidsOptions& options) {
+/// Clusters a `Matrix` or a `MatrixView`. The table that it was read through comes back too.
+template <class M, Real Scalar = typename M::Scalar>
+[[nodiscard]] std::pair<Clustering, DistanceTable<Scalar>> cluster_matrix(
+    const M& distances, const KMedoidsOptions& options) {
+  const bool swapping = options.method == KMedoidsMethod::faster_pam;
+  DistanceSketch sketch(swapping ? distances.rows() : 0);
+  const DistanceTable<Scalar> table(distances,
+                                    [&](Index j, const Scalar* column) { sketch.set(j, column); });
   Clustering best = cheapest_run(options, [&](Random random) {
-    MedoidSearch<Scalar> search(table, random.sample(table.size, options.k));
-    Clustering run;
-    run.converged = options.method == KMedoidsMethod::faster_pam
-                        ? search.swap_until_stable(options.max_passes, random)
-                        : search.alternate_until_stable(options.max_passes);
-    run.medoids = search.medoids();
-    run.cost = search.cost();
-    return run;
+    MedoidSearch<Scalar> search(table, random.sample(table.size(), options.k));
+    const bool converged = swapping ? search.swap_until_stable(sketch, options.max_passes, random)
+                                    : search.alternate_until_stable(options.max_passes);
+    return Clustering{search.medoids(), {}, search.cost(), converged, table.size()};
   });
   std::sort(best.medoids.begin(), best.medoids.end());
   const MedoidSearch<Scalar> sorted(table, best.medoids);
-  for (Index i = 0; i < table.size; ++i) best.labels.push_back(sorted.label(i));
+  best.labels.resize(table.size());
+  for (Index i = 0; i < table.size(); ++i) best.labels[i] = sorted.label(i);
   label_medoids(best);
-  best.sample_size = table.size;
-  return best;
+  return {std::move(best), table};
 }
 
 /// The items that medoids are chosen from: all, or as many as the options allow.
 [[nodiscard]] inline std::vector<Index> medoid_sample(Index count, std::size_t scalar_bytes,
                                                       const KMedoidsOptions& options) {
   check_clustering_options(options, count);
-  const std::size_t entries = options.memory_budget / scalar_bytes;
+  const std::size_t entries = options.memory_budget / (scalar_bytes + DistanceSketch::entry_bytes);
   const auto affordable = static_cast<Index>(std::sqrt(static_cast<double>(entries)));
   require(affordable >= options.k, "a memory budget of ", options.memory_budget,
           " bytes holds the distances of ", affordable, " items, fewer than k = ", options.k);
@@ -99,14 +102,15 @@ template <Real Scalar>
 
 /// Picks `k` items that minimise the summed distance to the nearest of them.
 ///
-/// A pass takes O(n²) time whatever `k`. The triangle inequality is not needed.
+/// A pass takes O(n²) time whatever `k`. The triangle inequality is not needed. FasterPAM
+/// holds 2·n² bytes beside the matrix.
 /// @throws InvalidInput if an option is out of range, or `distances` is not as `Dissimilarities`
 /// says; the message names the entry.
 template <Dissimilarities M>
 [[nodiscard]] Clustering k_medoids(const M& distances, const KMedoidsOptions& options = {}) {
   return detail::with_symmetric_view(distances, [&](const auto& view) {
     detail::check_clustering_options(options, view.rows());
-    return detail::cluster_table(detail::DistanceTable<detail::RealOf<M>>(view), options);
+    return detail::cluster_matrix(view, options).first;
   });
 }
 
@@ -123,13 +127,11 @@ template <Items R, Distance<ItemOf<R>> D>
   const std::vector<Index> sample = detail::medoid_sample(count, sizeof(Scalar), options);
   const bool whole = std::ssize(sample) == count;
   const detail::Selection<R> all(items);
-  Matrix<Scalar> distances =
+  const Matrix<Scalar> distances =
       detail::square_distances(whole ? all : detail::Selection<R>(items, sample), distance);
-  const detail::DistanceTable<Scalar> table(distances, detail::largest_distance(distances));
-  Clustering result = detail::cluster_table(table, options);
+  auto [result, table] = detail::cluster_matrix(distances, options);
   if (whole) return result;
 
-  distances.resize(0, 0);
   for (Index& medoid : result.medoids) medoid = sample[medoid];
   const Neighbours found =
       detail::search_nearest(detail::Selection<R>(items, result.medoids), all, distance, 1);
@@ -138,7 +140,7 @@ template <Items R, Distance<ItemOf<R>> D>
   result.cost = 0;
   for (Index i = 0; i < count; ++i) {
     if (result.medoids[result.labels[i]] == i) continue;
-    result.cost += std::isinf(found.distances(i)) ? table.cap : found.distances(i);
+    result.cost += std::isinf(found.distances(i)) ? table.cap() : found.distances(i);
   }
   return result;
 }

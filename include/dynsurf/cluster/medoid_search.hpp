@@ -3,6 +3,7 @@
 /// The two local searches behind `k_medoids`.
 
 #include <dynsurf/cluster/dissimilarities.hpp>
+#include <dynsurf/cluster/distance_sketch.hpp>
 #include <dynsurf/core/lanes.hpp>
 #include <dynsurf/core/random.hpp>
 
@@ -18,7 +19,7 @@ template <Real Scalar>
 class MedoidSearch {
  public:
   MedoidSearch(const DistanceTable<Scalar>& table, std::vector<Index> medoids)
-      : table_(table), medoids_(std::move(medoids)), items_(table.size) {
+      : table_(table), medoids_(std::move(medoids)), items_(table.size()) {
     assign_all();
   }
 
@@ -29,30 +30,33 @@ class MedoidSearch {
   /// Swaps medoids for other items until no swap lowers the cost. False if the passes ran out.
   ///
   /// As in FasterPAM (Schubert and Rousseeuw 2021), one sweep over the items prices a candidate
-  /// against all medoids, and good swaps are made at once. Here a sweep prices a whole block of
-  /// candidates, one per lane.
-  bool swap_until_stable(int max_passes, Random& random) {
-    const Index width = std::clamp<Index>(table_.size / 512 * 32, 32, 512);
-    const Index blocks = chunk_count(table_.size, width);
-    const std::vector<Index> order = random.sample(blocks, blocks);
+  /// against all medoids, and good swaps are made at once. Here a sweep prices a whole panel of
+  /// candidates, one per lane, from the sketch. Those prices are never too high, so no swap is
+  /// missed, and each is confirmed on the true distances.
+  bool swap_until_stable(const DistanceSketch& sketch, int max_passes, Random& random) {
+    const Index panels = sketch.panels();
+    const std::vector<Index> order = random.sample(panels, panels);
     Index quiet = 0;
-    for (Index step = 0; quiet < blocks && step < blocks * max_passes; ++step) {
-      const Index first = order[step % blocks] * width;
-      quiet = improve_from(first, std::min(width, table_.size - first)) ? 0 : quiet + 1;
+    for (Index step = 0; quiet < panels && step < panels * max_passes; ++step) {
+      quiet = improve_from(sketch, order[step % panels]) ? 0 : quiet + 1;
     }
-    return quiet == blocks;
+    return quiet == panels;
   }
 
   /// Moves each medoid to the centre of its cluster and reassigns the items (Eq. 6 and 7), until
   /// none moves. False if the passes ran out.
   bool alternate_until_stable(int max_passes) {
+    std::vector<std::vector<Index>> settled(medoids_.size());
     for (int pass = 0; pass < max_passes; ++pass) {
       std::vector<std::vector<Index>> clusters(medoids_.size());
       for (Index slot = 0; slot < k(); ++slot) items_[medoids_[slot]].first = int(slot);
-      for (Index i = 0; i < table_.size; ++i) clusters[items_[i].first].push_back(i);
+      for (Index i = 0; i < table_.size(); ++i) clusters[items_[i].first].push_back(i);
       const std::vector<Index> before = medoids_;
-      parallel_for(k(), [&](Index slot) { medoids_[slot] = centre(clusters[slot], before[slot]); });
+      parallel_for(k(), [&](Index slot) {
+        if (clusters[slot] != settled[slot]) medoids_[slot] = centre(clusters[slot], before[slot]);
+      });
       if (medoids_ == before) return true;
+      settled = std::move(clusters);
       assign_all();
     }
     return false;
@@ -79,14 +83,14 @@ class MedoidSearch {
   [[nodiscard]] Index k() const { return std::ssize(medoids_); }
 
   void assign(Index i) {
-    Assignment item{table_(i, medoids_[0]), table_.cap, 0, -1};
+    Assignment item{table_(i, medoids_[0]), table_.cap(), 0, -1};
     for (int slot = 1; slot < k(); ++slot) item.offer(table_(i, medoids_[slot]), slot);
     items_[i] = item;
   }
 
   void assign_all() {
     cost_ = 0;
-    for (Index i = 0; i < table_.size; ++i) {
+    for (Index i = 0; i < table_.size(); ++i) {
       assign(i);
       cost_ += items_[i].near;
     }
@@ -95,12 +99,17 @@ class MedoidSearch {
   void replace(int slot, Index candidate) {
     medoids_[slot] = candidate;
     double cost = 0;
-    for (Index i = 0; i < table_.size; ++i) {
+    for (Index i = 0; i < table_.size(); ++i) {
       Assignment& item = items_[i];
-      if (item.first == slot || item.second == slot) {
-        assign(i);
+      const Scalar distance = table_(i, candidate);
+      if (item.first != slot && item.second != slot) {
+        item.offer(distance, slot);
+      } else if (distance < item.far) {  // The newcomer is again one of the nearest two.
+        if (item.first == slot) item = {item.far, item.far, item.second, slot};
+        item.far = table_.cap();
+        item.offer(distance, slot);
       } else {
-        item.offer(table_(i, candidate), slot);
+        assign(i);
       }
       cost += item.near;
     }
@@ -112,31 +121,26 @@ class MedoidSearch {
   template <Lane L, class Sum>
   static void add_share(const L& distance, const L& near, const L& far, Sum* gain, Sum* loss) {
     const L change = simd::min(distance, far) - near;
-    const L lost = simd::max(change, L(0));
-    simd::store(gain, simd::load<L>(gain) + (change - lost));
-    simd::store(loss, simd::load<L>(loss) + lost);
+    simd::store(gain, simd::load<L>(gain) + simd::min(change, L(0)));
+    simd::store(loss, simd::load<L>(loss) + simd::max(change, L(0)));
   }
 
-  /// Prices `count` candidates from `first` on: column k of `prices` takes the gains, the others
-  /// the losses. By symmetry, an item's distances to the candidates lie side by side.
-  void price_block(Index first, Index count, Scalar* prices, Index stride) const {
-    using L = Lanes<Scalar>;
-    const Index whole = count - count % lane_count<L>;
-    const Index ahead = 4096 / (count * Index{sizeof(Scalar)}) + 1;
-    Scalar* const gain = prices + k() * stride;
-    for (Index i = 0; i < table_.size; ++i) {
-      const Assignment item = items_[i];
-      const Scalar* const distances = table_.column(i) + first;
-      const Scalar* const coming = table_.column(std::min(i + ahead, table_.size - 1)) + first;
-      Scalar* const loss = prices + item.first * stride;
-      for (Index c = 0; c < whole; c += lane_count<L>) {
-        prefetch(coming + c);
-        add_share(simd::load<L>(distances + c), L(item.near), L(item.far), gain + c, loss + c);
-      }
-      for (Index c = whole; c < count; ++c) {
-        add_share(distances[c], item.near, item.far, gain + c, loss + c);
-      }
+  /// A column of losses per medoid, then one of gains, over the candidates of a panel.
+  [[nodiscard]] Matrix<float> price_panel(const DistanceSketch& sketch, Index panel) const {
+    using L = Lanes<float>;
+    const auto narrow = [](Scalar value) { return L(float(std::min(value, Scalar(1e30)))); };
+    Matrix<float> prices(sketch.width(), k() + 1);
+    std::fill_n(prices.data(), prices.size(), 0.0F);
+    float* const gain = &prices(0, k());
+    for (Index i = 0; i < table_.size(); ++i) {
+      const L near = narrow(items_[i].near);
+      const L far = narrow(items_[i].far);
+      float* const loss = &prices(0, items_[i].first);
+      sketch.read(panel, i, [&](Index candidate, const L& distance) {
+        add_share(distance, near, far, gain + candidate, loss + candidate);
+      });
     }
+    return prices;
   }
 
   /// Prices one candidate afresh, in double, and makes its best swap if that lowers the cost.
@@ -145,7 +149,7 @@ class MedoidSearch {
     std::vector<double> loss(medoids_.size());
     double gain = 0;
     const Scalar* const distances = table_.column(candidate);
-    for (Index i = 0; i < table_.size; ++i) {
+    for (Index i = 0; i < table_.size(); ++i) {
       const Assignment& item = items_[i];
       add_share<double>(distances[i], item.near, item.far, &gain, &loss[item.first]);
     }
@@ -155,21 +159,30 @@ class MedoidSearch {
     return true;
   }
 
-  /// Tries, for each medoid, its best replacement within a block. True if a swap was made.
-  bool improve_from(Index first, Index count) {
-    Matrix<Scalar> prices = Matrix<Scalar>::Zero(count, k() + 1);
-    price_block(first, count, prices.data(), count);
-    std::vector<std::pair<Scalar, Index>> offers;
+  /// Tries each medoid's best replacement within a panel, the cheapest first; failing those, every
+  /// candidate that might pay. True if a swap was made.
+  bool improve_from(const DistanceSketch& sketch, Index panel) {
+    const Index first = panel * sketch.width();
+    const Index count = std::min(sketch.width(), table_.size() - first);
+    const Matrix<float> prices = price_panel(sketch, panel);
+    std::vector<char> untried(count);
+    std::vector<std::pair<float, Index>> offers(medoids_.size(), {0.0F, -1});
     for (Index slot = 0; slot < k(); ++slot) {
-      std::pair<Scalar, Index> best{0, -1};
       for (Index c = 0; c < count; ++c) {
-        const Scalar change = prices(c, slot) + prices(c, k());
-        if (change < best.first) best = {change, first + c};
+        const float price = prices(c, slot) + prices(c, k());
+        if (price > 0) continue;
+        untried[c] = 1;
+        if (price <= offers[slot].first) offers[slot] = {price, c};
       }
-      if (best.second >= 0) offers.insert(std::ranges::upper_bound(offers, best), best);
     }
+    const auto attempt = [&](Index c) {
+      return c >= 0 && std::exchange(untried[c], 0) != 0 && try_candidate(first + c);
+    };
+    std::sort(offers.begin(), offers.end());
     bool improved = false;
-    for (const auto& offer : offers) improved |= try_candidate(offer.second);
+    for (const auto& offer : offers) improved |= attempt(offer.second);
+    if (improved) return true;
+    for (Index c = 0; c < count; ++c) improved |= attempt(c);
     return improved;
   }
 

@@ -3,6 +3,7 @@
 /// Matrices of distances between items of any type.
 
 #include <dynsurf/cluster/prepared_items.hpp>
+#include <dynsurf/core/lanes.hpp>
 
 #include <algorithm>
 #include <cstdint>
@@ -17,7 +18,7 @@ namespace detail {
 
 /// An uninitialised matrix, on huge pages where the system offers them: faulting in small ones
 /// costs as much as a fast distance does.
-template <Real Scalar>
+template <class Scalar>
 [[nodiscard]] Matrix<Scalar> large_matrix(Index rows, Index cols) {
   Matrix<Scalar> matrix(rows, cols);
 #ifdef MADV_HUGEPAGE
@@ -48,10 +49,15 @@ inline void prefetch([[maybe_unused]] const void* address) {
 /// The position of the first negative or NaN value, or -1.
 template <Real Scalar>
 [[nodiscard]] Index first_invalid(std::span<const Scalar> values) {
-  const Eigen::Map<const Vector<Scalar>> all(values.data(), std::ssize(values));
-  // A NaN survives a sum, and nothing cancels unless a value is negative.
-  if (values.empty() || (all.sum() >= 0 && all.minCoeff() >= 0)) return -1;
-  return std::ranges::find_if(values, [](Scalar value) { return !(value >= 0); }) - values.begin();
+  using L = Lanes<Scalar>;
+  Index i = 0;
+  while (i + lane_count<L> <= std::ssize(values) && xsimd::all(simd::load<L>(&values[i]) >= L(0))) {
+    i += lane_count<L>;
+  }
+  for (; i < std::ssize(values); ++i) {
+    if (!(values[i] >= 0)) return i;
+  }
+  return -1;
 }
 
 /// Fills the part of `matrix` above the diagonal with `measure(column, group, out)`, tile by tile,
@@ -68,14 +74,19 @@ void fill_symmetric(Matrix<Scalar>& matrix, const Measure& measure) {
     const Index right = std::min((tile % strips + 1) * width, count);
     if (left >= right) return;
     for (Index j = left; j < right; ++j) {
+      // Both places that this tile writes arrive in the cache while the distance is at work.
+      const Index mirrored = std::min(top + j - left, count - 1);
+      for (Index line = 0; line < group_size; line += 64 / sizeof(Scalar)) {
+        prefetch(&matrix(std::min(left + line, count - 1), mirrored));
+        prefetch(&matrix(std::min(top + line, count - 1), std::min(j + 2, count - 1)));
+      }
       measure(j, group, std::span(&matrix(top, j), std::min(group_size, j - top)));
     }
     for (Index i = top; i < std::min(top + group_size, right); ++i) {
-      const Index from = std::max(left, i + 1);
-      matrix.col(i).segment(from, right - from) = matrix.row(i).segment(from, right - from);
+      for (Index j = std::max(left, i + 1); j < right; ++j) matrix(j, i) = matrix(i, j);
     }
   });
-  matrix.diagonal().setZero();
+  for (Index i = 0; i < count; ++i) matrix(i, i) = 0;
 }
 
 template <Items R, Distance<ItemOf<R>> D>

@@ -68,10 +68,10 @@ template <Dissimilarities M>
                                                     std::span<const int> groups,
                                                     const SvmOptions& options = {}) {
   return detail::with_symmetric_view(distances, [&](const auto& view) {
-    detail::check_dissimilarities<detail::RealOf<M>>(view);
+    const detail::DistanceTable<detail::RealOf<M>> table(view);
     return train_svm(
         std::views::iota(0, static_cast<int>(view.rows())),
-        [&](int i, int j) { return view(i, j); }, labels, groups, options);
+        [&](int i, int j) { return table.column(j)[i]; }, labels, groups, options);
   });
 }
 
