@@ -9,6 +9,7 @@
 #include <array>
 #include <bit>
 #include <cstdint>
+#include <memory>
 
 namespace dynsurf::detail {
 
@@ -22,7 +23,9 @@ class DistanceSketch {
   explicit DistanceSketch(Index count)
       : count_(count),
         width_(std::clamp<Index>(count / 512, 1, 16) * run),
-        words_(large_matrix<std::uint32_t>(width_ / 2, panels() * count)) {}
+        words_(new std::uint32_t[offset(panels(), 0)]) {
+    use_huge_pages(words_.get(), offset(panels(), 0) * sizeof(std::uint32_t));
+  }
 
   /// Rows in a panel. The last one is padded.
   [[nodiscard]] Index width() const { return width_; }
@@ -32,7 +35,7 @@ class DistanceSketch {
   template <Real Scalar>
   void set(Index item, const Scalar* distances) {
     for (Index panel = 0, row = 0; row < count_; ++panel) {
-      std::uint32_t* words = words_.data() + offset(panel, item);
+      std::uint32_t* words = words_.get() + offset(panel, item);
       for (Index done = 0; done < width_; done += run, row += run, words += run / 2) {
         prefetch(words + std::min<Index>(2, count_ - 1 - item) * width_ / 2);
         if (row + run <= count_) {
@@ -50,7 +53,7 @@ class DistanceSketch {
   template <class Use>
   void read(Index panel, Index item, const Use& use) const {
     using Words = xsimd::batch<std::uint32_t>;
-    const std::uint32_t* words = words_.data() + offset(panel, item);
+    const std::uint32_t* words = words_.get() + offset(panel, item);
     const Index ahead = std::min<Index>(1024, (count_ - 1 - item) * width_ / 2);
     for (Index row = 0, width = width_; row < width; row += run, words += run / 2) {
       prefetch(words + ahead);
@@ -83,7 +86,7 @@ class DistanceSketch {
 
   Index count_;
   Index width_;
-  Matrix<std::uint32_t> words_;
+  std::unique_ptr<std::uint32_t[]> words_;  // NOLINT(modernize-avoid-c-arrays): not zeroed
 };
 
 }  // namespace dynsurf::detail

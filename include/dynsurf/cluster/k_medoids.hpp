@@ -76,7 +76,9 @@ template <class M, Real Scalar = typename M::Scalar>
                                     : search.alternate_until_stable(options.max_passes);
     return Clustering{search.medoids(), {}, search.cost(), converged, table.size()};
   });
-  std::sort(best.medoids.begin(), best.medoids.end());
+  for (auto next = best.medoids.begin(); next != best.medoids.end(); ++next) {
+    std::iter_swap(next, std::min_element(next, best.medoids.end()));
+  }
   const MedoidSearch<Scalar> sorted(table, best.medoids);
   best.labels.resize(table.size());
   for (Index i = 0; i < table.size(); ++i) best.labels[i] = sorted.label(i);

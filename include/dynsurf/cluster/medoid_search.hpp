@@ -8,7 +8,7 @@
 #include <dynsurf/core/random.hpp>
 
 #include <algorithm>
-#include <limits>
+#include <span>
 #include <utility>
 #include <vector>
 
@@ -46,17 +46,21 @@ class MedoidSearch {
   /// Moves each medoid to the centre of its cluster and reassigns the items (Eq. 6 and 7), until
   /// none moves. False if the passes ran out.
   bool alternate_until_stable(int max_passes) {
-    std::vector<std::vector<Index>> settled(medoids_.size());
+    std::vector<Index> members(table_.size());
     for (int pass = 0; pass < max_passes; ++pass) {
-      std::vector<std::vector<Index>> clusters(medoids_.size());
-      for (Index slot = 0; slot < k(); ++slot) items_[medoids_[slot]].first = int(slot);
-      for (Index i = 0; i < table_.size(); ++i) clusters[items_[i].first].push_back(i);
-      const std::vector<Index> before = medoids_;
-      parallel_for(k(), [&](Index slot) {
-        if (clusters[slot] != settled[slot]) medoids_[slot] = centre(clusters[slot], before[slot]);
-      });
-      if (medoids_ == before) return true;
-      settled = std::move(clusters);
+      for (int slot = 0; slot < k(); ++slot) items_[medoids_[slot]].first = slot;
+      bool moved = false;
+      for (Index slot = 0; slot < k(); ++slot) {
+        Index size = 0;
+        for (Index i = 0; i < table_.size(); ++i) {
+          members[size] = i;
+          size += items_[i].first == slot ? 1 : 0;
+        }
+        const Index before = medoids_[slot];
+        medoids_[slot] = centre(std::span(members.data(), size), before);
+        moved |= medoids_[slot] != before;
+      }
+      if (!moved) return true;
       assign_all();
     }
     return false;
@@ -125,17 +129,16 @@ class MedoidSearch {
     simd::store(loss, simd::load<L>(loss) + simd::max(change, L(0)));
   }
 
-  /// A column of losses per medoid, then one of gains, over the candidates of a panel.
-  [[nodiscard]] Matrix<float> price_panel(const DistanceSketch& sketch, Index panel) const {
+  /// The losses of a panel's candidates, medoid after medoid, and then their gains.
+  [[nodiscard]] std::vector<float> price_panel(const DistanceSketch& sketch, Index panel) const {
     using L = Lanes<float>;
     const auto narrow = [](Scalar value) { return L(float(std::min(value, Scalar(1e30)))); };
-    Matrix<float> prices(sketch.width(), k() + 1);
-    std::fill_n(prices.data(), prices.size(), 0.0F);
-    float* const gain = &prices(0, k());
+    std::vector<float> prices(sketch.width() * (k() + 1));
+    float* const gain = &prices[sketch.width() * k()];
     for (Index i = 0; i < table_.size(); ++i) {
       const L near = narrow(items_[i].near);
       const L far = narrow(items_[i].far);
-      float* const loss = &prices(0, items_[i].first);
+      float* const loss = &prices[sketch.width() * items_[i].first];
       sketch.read(panel, i, [&](Index candidate, const L& distance) {
         add_share(distance, near, far, gain + candidate, loss + candidate);
       });
@@ -145,7 +148,7 @@ class MedoidSearch {
 
   /// Prices one candidate afresh, in double, and makes its best swap if that lowers the cost.
   bool try_candidate(Index candidate) {
-    if (std::ranges::find(medoids_, candidate) != medoids_.end()) return false;
+    if (std::find(medoids_.begin(), medoids_.end(), candidate) != medoids_.end()) return false;
     std::vector<double> loss(medoids_.size());
     double gain = 0;
     const Scalar* const distances = table_.column(candidate);
@@ -153,41 +156,44 @@ class MedoidSearch {
       const Assignment& item = items_[i];
       add_share<double>(distances[i], item.near, item.far, &gain, &loss[item.first]);
     }
-    const auto least = std::ranges::min_element(loss);
+    const auto least = std::min_element(loss.begin(), loss.end());
     if (gain + *least >= -1e-12 * cost_) return false;
     replace(static_cast<int>(least - loss.begin()), candidate);
     return true;
   }
 
-  /// Tries each medoid's best replacement within a panel, the cheapest first; failing those, every
+  /// Tries each medoid's best replacement within a panel; failing those, every
   /// candidate that might pay. True if a swap was made.
   bool improve_from(const DistanceSketch& sketch, Index panel) {
     const Index first = panel * sketch.width();
     const Index count = std::min(sketch.width(), table_.size() - first);
-    const Matrix<float> prices = price_panel(sketch, panel);
-    std::vector<char> untried(count);
-    std::vector<std::pair<float, Index>> offers(medoids_.size(), {0.0F, -1});
+    const std::vector<float> prices = price_panel(sketch, panel);
+    const auto price = [&](Index slot, Index c) {
+      return prices[sketch.width() * slot + c] + prices[sketch.width() * k() + c];
+    };
+    std::vector<float> least(count, 1);  // Per candidate; positive once it has been tried.
+    std::vector<Index> offers(medoids_.size());
     for (Index slot = 0; slot < k(); ++slot) {
+      Index best = 0;
+      float lowest = 0;
       for (Index c = 0; c < count; ++c) {
-        const float price = prices(c, slot) + prices(c, k());
-        if (price > 0) continue;
-        untried[c] = 1;
-        if (price <= offers[slot].first) offers[slot] = {price, c};
+        least[c] = std::min(least[c], price(slot, c));
+        if (price(slot, c) < lowest) lowest = price(slot, best = c);
       }
+      offers[slot] = lowest < 0 ? best : -1;
     }
     const auto attempt = [&](Index c) {
-      return c >= 0 && std::exchange(untried[c], 0) != 0 && try_candidate(first + c);
+      return c >= 0 && std::exchange(least[c], 1) <= 0 && try_candidate(first + c);
     };
-    std::sort(offers.begin(), offers.end());
     bool improved = false;
-    for (const auto& offer : offers) improved |= attempt(offer.second);
+    for (const Index offer : offers) improved |= attempt(offer);
     if (improved) return true;
     for (Index c = 0; c < count; ++c) improved |= attempt(c);
     return improved;
   }
 
   /// The member with the least summed distance to the others; `current` wins a tie.
-  [[nodiscard]] Index centre(const std::vector<Index>& members, Index current) const {
+  [[nodiscard]] Index centre(std::span<const Index> members, Index current) const {
     const auto spread = [&](Index candidate) {
       double sum = 0;
       for (const Index member : members) sum += table_(member, candidate);

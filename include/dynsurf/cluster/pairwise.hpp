@@ -6,7 +6,8 @@
 #include <dynsurf/core/lanes.hpp>
 
 #include <algorithm>
-#include <cstdint>
+#include <cstddef>
+#include <memory>
 #include <span>
 
 #ifdef __linux__
@@ -16,21 +17,24 @@
 namespace dynsurf {
 namespace detail {
 
-/// An uninitialised matrix, on huge pages where the system offers them: faulting in small ones
-/// costs as much as a fast distance does.
-template <class Scalar>
+/// Puts fresh memory on huge pages where the system offers them: faulting in small ones costs as
+/// much as a fast distance does.
+inline void use_huge_pages([[maybe_unused]] void* memory, [[maybe_unused]] std::size_t bytes) {
+#ifdef MADV_HUGEPAGE
+  constexpr std::size_t page = std::size_t{1} << 21U;
+  if (std::align(page, page, memory, bytes) == nullptr) return;
+  madvise(memory, bytes - bytes % page, MADV_HUGEPAGE);
+  // Left to the work, threads would meet on a page and each clear one.
+  parallel_for(static_cast<Index>(bytes / page),
+               [=](Index i, int /*worker*/) { static_cast<char*>(memory)[i * page] = 0; });
+#endif
+}
+
+/// An uninitialised matrix.
+template <Real Scalar>
 [[nodiscard]] Matrix<Scalar> large_matrix(Index rows, Index cols) {
   Matrix<Scalar> matrix(rows, cols);
-#ifdef MADV_HUGEPAGE
-  constexpr Index page = (Index{1} << 21U) / sizeof(Scalar);
-  const auto address = reinterpret_cast<std::uintptr_t>(matrix.data()) / sizeof(Scalar);
-  const auto skipped = static_cast<Index>(-address % page);
-  if (const Index pages = (matrix.size() - skipped) / page; pages > 0) {
-    Scalar* const first = matrix.data() + skipped;
-    madvise(first, pages * page * sizeof(Scalar), MADV_HUGEPAGE);
-    parallel_for(pages, [&](Index i) { first[i * page] = 0; });
-  }
-#endif
+  use_huge_pages(matrix.data(), rows * cols * sizeof(Scalar));
   return matrix;
 }
 

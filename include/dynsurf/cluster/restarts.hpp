@@ -26,7 +26,9 @@ template <class Options, class Run>
   using Result = decltype(run(Random()));
   std::vector<Result> results(options.restarts);
   parallel_for(options.restarts, [&](Index i) { results[i] = run(Random(options.seed, i + 1)); });
-  return std::move(*std::ranges::min_element(results, {}, &Result::cost));
+  return std::move(
+      *std::min_element(results.begin(), results.end(),
+                        [](const Result& a, const Result& b) { return a.cost < b.cost; }));
 }
 
 }  // namespace dynsurf::detail
