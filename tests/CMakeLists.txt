@@ -1,27 +1,24 @@
 find_package(Catch2 REQUIRED)
 
-# One program holds every test, in a few translation units that share their instantiations.
-# Each folder is a CTest test: Catch2 tags every case with the name of its file.
-set(units
-  "core cluster bag learn dynamics"
-  "mesh geometry io render figure"
-  "track surface captures command")
-
-dynsurf_program(dynsurf_tests support/main.cpp)
-target_include_directories(dynsurf_tests PRIVATE .)
-target_link_libraries(dynsurf_tests PRIVATE Catch2::Catch2)
-target_compile_definitions(dynsurf_tests PRIVATE
+add_library(dynsurf_test_main OBJECT support/main.cpp)
+target_include_directories(dynsurf_test_main PUBLIC .)
+target_compile_features(dynsurf_test_main PUBLIC cxx_std_20)
+target_link_libraries(dynsurf_test_main PUBLIC Catch2::Catch2)
+target_compile_definitions(dynsurf_test_main INTERFACE
   DYNSURF_TESTS_DIR="${CMAKE_CURRENT_SOURCE_DIR}" DYNSURF_COMMAND="$<TARGET_FILE:dynsurf_command>")
-set_target_properties(dynsurf_tests PROPERTIES UNITY_BUILD_MODE GROUP)
-add_dependencies(dynsurf_tests dynsurf_command)
 
-foreach(unit IN LISTS units)
-  separate_arguments(folders UNIX_COMMAND ${unit})
-  list(GET folders 0 group)
-  foreach(folder IN LISTS folders)
-    file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
-    target_sources(dynsurf_tests PRIVATE ${sources})
-    set_source_files_properties(${sources} PROPERTIES UNITY_GROUP ${group})
-    add_test(NAME ${folder} COMMAND dynsurf_tests ${folder})
-  endforeach()
-endforeach()
+# dynsurf_tests(NAME FOLDER...): one program from the tests in those folders.
+function(dynsurf_tests name)
+  list(TRANSFORM ARGN APPEND /*.cpp OUTPUT_VARIABLE patterns)
+  file(GLOB sources CONFIGURE_DEPENDS ${patterns})
+  dynsurf_program(test_${name} ${sources})
+  target_link_libraries(test_${name} PRIVATE dynsurf_test_main)
+  add_test(NAME ${name} COMMAND test_${name} ~[captures])
+endfunction()
+
+dynsurf_tests(numerics core cluster bag learn dynamics)
+dynsurf_tests(meshes mesh geometry io render figure)
+dynsurf_tests(surfaces track surface command captures)
+
+add_test(NAME captures COMMAND test_surfaces [captures])
+set_tests_properties(captures PROPERTIES SKIP_REGULAR_EXPRESSION "DYNSURF_DATA is not set")

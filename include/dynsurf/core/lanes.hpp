@@ -10,12 +10,19 @@
 
 #include <cmath>
 #include <concepts>
+#include <type_traits>
 
 namespace dynsurf {
 
+namespace detail {
+// Floating-point lanes gain nothing from AVX-512BW, whose code in xsimd 8 GCC rejects at -O0.
+using LaneArch =
+    std::conditional_t<xsimd::avx512dq::supported(), xsimd::avx512dq, xsimd::default_arch>;
+}  // namespace detail
+
 /// As many `Scalar`s as the widest register that the program is compiled for holds.
 template <class Scalar>
-using Lanes = xsimd::batch<Scalar>;
+using Lanes = xsimd::batch<Scalar, detail::LaneArch>;
 
 /// `float`, `double` or `Lanes` of either.
 template <class T>
@@ -23,18 +30,18 @@ concept Lane = Real<T> || std::same_as<T, Lanes<float>> || std::same_as<T, Lanes
 
 namespace detail {
 template <class T>
-struct LaneScalar {
+struct ScalarOfLane {
   using Type = typename T::value_type;
 };
 template <Real T>
-struct LaneScalar<T> {
+struct ScalarOfLane<T> {
   using Type = T;
 };
 }  // namespace detail
 
 /// What one lane of `L` holds.
 template <Lane L>
-using LaneScalar = typename detail::LaneScalar<L>::Type;
+using LaneScalar = typename detail::ScalarOfLane<L>::Type;
 
 /// How many lanes `L` has.
 template <Lane L>
