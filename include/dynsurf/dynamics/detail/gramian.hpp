@@ -1,0 +1,158 @@
+#pragma once
+/// @file
+/// Observability Gramians, and the basis in which a system's own is the identity.
+
+#include <dynsurf/dynamics/detail/schur.hpp>
+#include <dynsurf/dynamics/lds.hpp>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <limits>
+#include <optional>
+
+namespace dynsurf::detail {
+
+/// Adds F X Gᵀ + F² X G²ᵀ + … to `x` by doubling (Smith 1968), so that it solves X = F X Gᵀ + X₀.
+/// Returns the largest ‖Fᵏ‖² ‖Gᵏ‖² met, which bounds the rounding, or nothing if the sum diverges.
+inline std::optional<double> sum_stein_series(Workspace& work, const Panel& x, Panel f, Panel g) {
+  const bool same = f.data == g.data;
+  const Panel half = work.blank(x.rows, x.cols);
+  const std::array f_squares{work.blank(f.rows, f.cols), work.blank(f.rows, f.cols)};
+  const std::array g_squares =
+      same ? f_squares : std::array{work.blank(g.rows, g.cols), work.blank(g.rows, g.cols)};
+  double growth = 0;
+  for (int k = 0; k < 50; ++k) {
+    const double f_size = squared_norm(f);
+    const double size = f_size * (same ? f_size : squared_norm(g));
+    if (!(size < 1e200)) break;
+    growth = std::max(growth, size);
+    multiply(half, f, x);
+    multiply(x, half, g.transposed(), Into::add);
+    if (size < 1e-16) return growth;  // What is left is the square of this term.
+    multiply(f_squares[k % 2], f, f);
+    if (!same) multiply(g_squares[k % 2], g, g);
+    f = f_squares[k % 2];
+    g = g_squares[k % 2];
+  }
+  return std::nullopt;
+}
+
+/// P = L Lᵀ.
+struct Cholesky {
+  Panel lower;
+  Panel inverse;  ///< L⁻¹.
+  /// About the condition number of P with its diagonal scaled to 1; infinite if P is not positive.
+  double condition = 0;
+
+  /// Factorises P with its diagonal enlarged by the fraction `shift`.
+  Cholesky(Workspace& work, const Panel& p, double shift = 0)
+      : lower(work.zeros(p.rows, p.rows)), inverse(work.zeros(p.rows, p.rows)) {
+    const Index n = p.rows;
+    for (Index i = 0; i < n; ++i) {
+      double pivot = p(i, i) * (1 + shift);
+      for (Index j = 0; j < i; ++j) {
+        double sum = p(i, j);
+        for (Index k = 0; k < j; ++k) sum -= lower(i, k) * lower(j, k);
+        lower(i, j) = sum *= inverse(j, j);
+        pivot -= sum * sum;
+      }
+      if (!(pivot > 0)) {
+        condition = std::numeric_limits<double>::infinity();
+        return;
+      }
+      lower(i, i) = std::sqrt(pivot);
+      inverse(i, i) = 1 / lower(i, i);
+      for (Index j = 0; j < i; ++j) {
+        double sum = 0;
+        for (Index k = j; k < i; ++k) sum -= lower(i, k) * inverse(k, j);
+        inverse(i, j) = sum * inverse(i, i);
+      }
+      for (Index j = 0; j <= i; ++j) condition += inverse(i, j) * inverse(i, j) * p(j, j);
+    }
+  }
+};
+
+/// A system's Aᵀ and Cᵀ in double, with C scaled so that its squares neither overflow nor vanish.
+/// The observability Gramian solves P = `at` P `at`ᵀ + `ct` `ct`ᵀ.
+struct Observer {
+  Panel at;
+  Panel ct;
+
+  template <Real Scalar>
+  Observer(Workspace& work, const Lds<Scalar>& system)
+      : at(work.copy(system.A.transpose())), ct(work.copy(system.C.transpose())) {
+    const double size = squared_norm(ct);
+    if (system.order() == 0 || system.A.cols() != system.order() ||
+        system.C.cols() != system.order() || !(size + squared_norm(at) < 1e100 && size > 1e-100)) {
+      system.validate();
+      const double largest = ct.matrix().cwiseAbs().maxCoeff();
+      if (largest > 0) ct.matrix() /= largest;
+    }
+  }
+
+  Index order() const { return at.rows; }
+
+  /// Changes to the basis in which Aᵀ is in real Schur form, and returns the spectral radius.
+  double triangularise(Workspace& work) {
+    Schur schur(work, at);
+    schur.align_pairs();
+    ct = product(work, work.copy(schur.z.transposed()), ct);
+    return schur.spectral_radius();
+  }
+
+  /// Scales each state by how strongly it reaches the outputs within n steps, which undoes units.
+  void equilibrate(Workspace& work) const {
+    Vector<double> reach = Vector<double>::Zero(order());
+    Panel seen = ct;
+    for (Index k = 0; k < order(); ++k, seen = product(work, at, seen)) {
+      for (Index j = 0; j < seen.cols; ++j) reach = reach.cwiseMax(seen.matrix().col(j).cwiseAbs());
+    }
+    for (Index i = 0; i < order(); ++i) {
+      if (!std::isnormal(reach(i))) continue;
+      const double scale = std::ldexp(1.0, std::ilogb(reach(i)));
+      at.matrix().col(i) *= scale;
+      at.matrix().row(i) /= scale;
+      ct.matrix().row(i) /= scale;
+    }
+  }
+
+  /// Changes to a basis in which the Gramian is the identity: AᵀA + CᵀC = I.
+  ///
+  /// One Cholesky factor loses as many digits as the Gramian's condition number has, so the step
+  /// is repeated, on an ever better basis, until it was well conditioned.
+  /// @throws InvalidInput if the system is unstable or unobservable.
+  void normalise(Workspace& work) {
+    constexpr double singular = 1e26;  // Beyond this, rounding is all that shows some state.
+    const auto n = static_cast<double>(order());
+    double conditioning = 1;
+    for (int round = 0; round < 8; ++round) {
+      const Panel gramian = product(work, ct, ct.transposed());
+      const std::optional<double> growth = sum_stein_series(work, gramian, at, at);
+      if (!growth || (round == 0 && *growth > 1e20)) {
+        // Powers of a triangular matrix stay accurate however far it is from normal.
+        equilibrate(work);
+        const double radius = triangularise(work);
+        require(radius < 1 && round == 0, "the system is unstable: its spectral radius is ", radius,
+                " but must be below 1");
+        continue;
+      }
+      Cholesky root(work, gramian);
+      const bool accurate = root.condition < 1e4 && *growth < 1e8;
+      for (double shift = 1e-13; root.condition > 1e14 && shift < 1; shift *= 100) {
+        root = Cholesky(work, gramian, shift);
+      }
+      // Only the first basis may have units, which are no sign of trouble.
+      conditioning *= round == 0 ? root.condition / n
+                                 : squared_norm(root.inverse) * gramian.matrix().trace() / (n * n);
+      if (std::isinf(root.condition) || conditioning > singular) break;
+      at = product(work, product(work, root.inverse, at), root.lower);
+      ct = product(work, root.inverse, ct);
+      if (accurate) return;
+    }
+    fail("the system is unobservable: some combination of its ", order(),
+         " states never reaches the outputs");
+  }
+};
+
+}  // namespace dynsurf::detail

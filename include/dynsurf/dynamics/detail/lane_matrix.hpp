@@ -1,0 +1,95 @@
+#pragma once
+/// @file
+/// Matrices whose entries are SIMD lanes: one small problem per lane, solved in step.
+///
+/// No lane's result depends on what the other lanes hold.
+
+#include <dynsurf/dynamics/detail/panel.hpp>
+
+#include <cstddef>
+#include <cstring>
+#include <type_traits>
+#include <vector>
+
+namespace dynsurf::detail {
+
+/// The value in one lane.
+template <Lane L>
+dynsurf::LaneScalar<L> get_lane(const L& lanes, Index lane) {
+  dynsurf::LaneScalar<L> value;
+  std::memcpy(&value, reinterpret_cast<const std::byte*>(&lanes) + lane * sizeof value,
+              sizeof value);
+  return value;
+}
+
+template <Lane L>
+void set_lane(L& lanes, Index lane, dynsurf::LaneScalar<L> value) {
+  std::memcpy(reinterpret_cast<std::byte*>(&lanes) + lane * sizeof value, &value, sizeof value);
+}
+
+/// The logarithm of a product that would underflow, at the cost of few logarithms.
+template <Lane L>
+class LogProduct {
+ public:
+  void times(const L& factor) {
+    constexpr dynsurf::LaneScalar<L> small =
+        sizeof(dynsurf::LaneScalar<L>) == sizeof(float) ? 1e-18 : 1e-150;
+    const auto full = product_ < L(small);
+    if (simd::any(full)) [[unlikely]] {
+      sum_ += simd::log(simd::select(full, product_, L(1)));
+      product_ = simd::select(full, L(1), product_);
+    }
+    product_ *= factor;
+  }
+
+  L log() const { return sum_ + simd::log(product_); }
+
+ private:
+  L sum_ = L(0);
+  L product_ = L(1);
+};
+
+/// A row-major matrix per lane, zero at first.
+class LaneMatrix {
+ public:
+  LaneMatrix(Index rows, Index cols) : rows_(rows), cols_(cols), data_(rows * cols, Wide(0.0)) {}
+
+  Index rows() const { return rows_; }
+  Index cols() const { return cols_; }
+  Wide* row(Index i) { return data_.data() + i * cols_; }
+  const Wide* row(Index i) const { return data_.data() + i * cols_; }
+  Wide& operator()(Index i, Index j) { return row(i)[j]; }
+  const Wide& operator()(Index i, Index j) const { return row(i)[j]; }
+
+  /// Copies the top left corner of one lane's matrix to `target`, times `scale`.
+  template <class Target>
+  void get(Index lane, Target&& target, double scale = 1) const {
+    using Scalar = typename std::remove_cvref_t<Target>::Scalar;
+    for (Index j = 0; j < target.cols(); ++j) {
+      for (Index i = 0; i < target.rows(); ++i) {
+        target(i, j) = static_cast<Scalar>(scale * get_lane((*this)(i, j), lane));
+      }
+    }
+  }
+
+  /// Copies `source` to the top left corner of one lane's matrix.
+  template <DenseMatrix Source>
+  void set(Index lane, const Source& source) {
+    for (Index i = 0; i < source.rows(); ++i) {
+      for (Index j = 0; j < source.cols(); ++j) set_lane((*this)(i, j), lane, source(i, j));
+    }
+  }
+
+ private:
+  Index rows_;
+  Index cols_;
+  std::vector<Wide> data_;
+};
+
+inline Wide dot(const Wide* a, const Wide* b, Index size) {
+  Wide sum(0.0);
+  for (Index i = 0; i < size; ++i) sum += a[i] * b[i];
+  return sum;
+}
+
+}  // namespace dynsurf::detail

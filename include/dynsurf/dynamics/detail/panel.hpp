@@ -1,0 +1,146 @@
+#pragma once
+/// @file
+/// Small matrices of run-time size whose columns fill whole registers.
+///
+/// At the orders met here, 2 to 20, a general product spends its time on allocation, packing and
+/// ragged edges. Panels have none of these.
+
+#include <dynsurf/core/lanes.hpp>
+#include <dynsurf/core/parallel.hpp>
+#include <dynsurf/core/types.hpp>
+
+#include <algorithm>
+#include <array>
+#include <cstddef>
+#include <memory_resource>
+
+namespace dynsurf::detail {
+
+using Wide = Lanes<double>;
+inline constexpr Index lane_width = lane_count<Wide>;
+
+/// Read access to a matrix of doubles in either storage order.
+struct View {
+  const double* data;
+  Index rows;
+  Index cols;
+  Index row_step;
+  Index col_step;
+
+  double operator()(Index i, Index j) const { return data[i * row_step + j * col_step]; }
+};
+
+/// A handle to a column-major matrix, each column padded with zeros to `stride`.
+struct Panel {
+  double* data;
+  Index rows;
+  Index cols;
+  Index stride;
+
+  double& operator()(Index i, Index j) const { return data[i + j * stride]; }
+  operator View() const { return {data, rows, cols, 1, stride}; }
+  View transposed() const { return {data, cols, rows, stride, 1}; }
+  Eigen::Map<Matrix<double>, 0, Eigen::OuterStride<>> matrix() const {
+    return {data, rows, cols, Eigen::OuterStride<>(stride)};
+  }
+};
+
+/// Owns panels and other scratch memory: on the stack while they are small.
+class Workspace {
+ public:
+  /// Uninitialised room for `count` values.
+  template <class T>
+  T* take(Index count) {
+    return static_cast<T*>(memory_.allocate(count * sizeof(T), alignof(Wide)));
+  }
+
+  /// A panel to be overwritten by `multiply`.
+  Panel blank(Index rows, Index cols) {
+    const Index stride = chunk_count(rows, lane_width) * lane_width;
+    return {take<double>(stride * cols), rows, cols, stride};
+  }
+
+  Panel zeros(Index rows, Index cols) {
+    const Panel panel = blank(rows, cols);
+    std::fill_n(panel.data, panel.stride * cols, 0.0);
+    return panel;
+  }
+
+  Panel identity(Index size) {
+    const Panel panel = zeros(size, size);
+    for (Index i = 0; i < size; ++i) panel(i, i) = 1;
+    return panel;
+  }
+
+  Panel copy(const View& source) { return copy(source, source.rows, source.cols); }
+
+  template <DenseMatrix Source>
+  Panel copy(const Source& source) {
+    return copy(source, source.rows(), source.cols());
+  }
+
+ private:
+  template <class Source>
+  Panel copy(const Source& source, Index rows, Index cols) {
+    const Panel panel = zeros(rows, cols);
+    for (Index j = 0; j < cols; ++j) {
+      for (Index i = 0; i < rows; ++i) panel(i, j) = static_cast<double>(source(i, j));
+    }
+    return panel;
+  }
+
+  std::array<std::byte, 16384> stack_;
+  std::pmr::monotonic_buffer_resource memory_{stack_.data(), stack_.size()};
+};
+
+/// What a product does with the old contents of its target.
+enum class Into { overwrite, add };
+
+/// Columns [first, first + Count) of `multiply`, held in registers.
+template <int Count>
+void multiply_columns(const Panel& out, const Panel& left, const View& right, Into into,
+                      Index first) {
+  for (Index i = 0; i < out.stride; i += lane_width) {
+    std::array<Wide, Count> sums;
+#pragma GCC unroll 8
+    for (int j = 0; j < Count; ++j) {
+      sums[j] = into == Into::add ? simd::load<Wide>(&out(i, first + j)) : Wide(0.0);
+    }
+    for (Index k = 0; k < left.cols; ++k) {
+      const Wide column = simd::load<Wide>(&left(i, k));
+#pragma GCC unroll 8
+      for (int j = 0; j < Count; ++j) sums[j] += column * right(k, first + j);
+    }
+#pragma GCC unroll 8
+    for (int j = 0; j < Count; ++j) simd::store(&out(i, first + j), sums[j]);
+  }
+}
+
+/// `out` = (or +=) `left` · `right`. `out` must be neither of them.
+inline void multiply(const Panel& out, const Panel& left, const View& right,
+                     Into into = Into::overwrite) {
+  Index j = 0;
+  for (; j + 6 <= out.cols; j += 6) multiply_columns<6>(out, left, right, into, j);
+  for (; j + 4 <= out.cols; j += 4) multiply_columns<4>(out, left, right, into, j);
+  for (; j + 2 <= out.cols; j += 2) multiply_columns<2>(out, left, right, into, j);
+  if (j < out.cols) multiply_columns<1>(out, left, right, into, j);
+}
+
+/// `left` · `right` in a new panel.
+inline Panel product(Workspace& work, const Panel& left, const View& right) {
+  const Panel out = work.blank(left.rows, right.cols);
+  multiply(out, left, right);
+  return out;
+}
+
+/// The sum of the squared entries.
+inline double squared_norm(const Panel& panel) {
+  Wide sum(0.0);
+  for (Index i = 0; i < panel.stride * panel.cols; i += lane_width) {
+    const Wide values = simd::load<Wide>(panel.data + i);
+    sum += values * values;
+  }
+  return simd::unpack(sum).sum();
+}
+
+}  // namespace dynsurf::detail

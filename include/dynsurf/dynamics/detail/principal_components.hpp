@@ -1,0 +1,154 @@
+#pragma once
+/// @file
+/// The first half of identification: C and the states, from the signal's principal components
+/// (Doretto, Chiuso, Wu and Soatto 2003).
+
+#include <dynsurf/dynamics/detail/lane_matrix.hpp>
+
+#include <Eigen/Eigenvalues>
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+#include <span>
+#include <utility>
+#include <vector>
+
+namespace dynsurf::detail {
+
+/// A signal as `mean` + `scale` · `centred`, where `centred` ≈ `states` · `axes`ᵀ.
+struct Components {
+  Vector<double> mean;
+  double scale = 0;        ///< RMS length of a centred frame.
+  Matrix<double> centred;  ///< frames × m.
+  Matrix<double> axes;     ///< m × n, orthonormal.
+  Matrix<double> states;   ///< frames × n; zero from column `rank` on.
+  Index rank = 0;          ///< Axes along which the signal really varies.
+
+  explicit Components(Matrix<double> signal) : mean(signal.cols()), centred(std::move(signal)) {
+    for (Index j = 0; j < centred.cols(); ++j) {
+      // Starting from the first frame makes a constant output exactly zero.
+      auto output = centred.col(j).array();
+      const double first = output(0);
+      const double shift = (output - first).mean();
+      output = (output - first) - shift;
+      mean(j) = first + shift;
+    }
+    scale = centred.norm() / std::sqrt(static_cast<double>(centred.rows()));
+    if (scale > 0) centred *= 1 / scale;
+  }
+
+  /// With more outputs than frames, the frames × frames Gram matrix is the one to decompose.
+  bool wide() const { return centred.cols() > centred.rows(); }
+
+  /// The smaller Gram matrix, in the lower triangle. Its trace is the number of frames.
+  Matrix<double> gram() const {
+    const Index size = std::min(centred.rows(), centred.cols());
+    Matrix<double> result = Matrix<double>::Zero(size, size);
+    if (wide()) {
+      result.selfadjointView<Eigen::Lower>().rankUpdate(centred);
+    } else {
+      for (Index j = 0; j < size; ++j) {
+        for (Index i = j; i < size; ++i) result(i, j) = centred.col(i).dot(centred.col(j));
+      }
+    }
+    return result;
+  }
+
+  /// Sets the rest from the Gram matrix's eigenpairs, which may come in any order. Variation below
+  /// `precision` times the mean is rounding, not signal.
+  void project(const Vector<double>& values, const Matrix<double>& vectors, Index order,
+               double precision) {
+    std::vector<Index> by_size(values.size());
+    std::iota(by_size.begin(), by_size.end(), Index{0});
+    std::ranges::sort(by_size, [&](Index a, Index b) { return values(a) > values(b); });
+    const double rounding = scale > 0 ? precision * mean.norm() / scale : 1;
+    const double least = static_cast<double>(centred.rows()) * std::max(1e-12, rounding * rounding);
+
+    axes.setZero(centred.cols(), order);
+    states.setZero(centred.rows(), order);
+    for (; rank < std::min(order, values.size()) && values(by_size[rank]) > least; ++rank) {
+      auto axis = axes.col(rank);
+      if (wide()) {
+        axis = centred.transpose().lazyProduct(vectors.col(by_size[rank]));
+        orthonormalise(rank);
+      } else {
+        axis = vectors.col(by_size[rank]);
+      }
+      if (axis.maxCoeff() < -axis.minCoeff()) axis = -axis;
+      for (Index j = 0; j < axis.size(); ++j) states.col(rank) += axis(j) * centred.col(j);
+    }
+    for (Index k = rank; k < order; ++k) {  // Spare axes start from the least covered output.
+      Index output = 0;
+      axes.rowwise().squaredNorm().minCoeff(&output);
+      axes(output, k) = 1;
+      orthonormalise(k);
+    }
+  }
+
+ private:
+  void orthonormalise(Index k) {
+    for (Index j = 0; j < k; ++j) axes.col(k) -= axes.col(j).dot(axes.col(k)) * axes.col(j);
+    axes.col(k).normalize();
+  }
+};
+
+/// Diagonalises symmetric matrices by cyclic Jacobi rotations, of which only the lower triangles
+/// are used. Entries up to `negligible` count as zero. Returns the eigenvectors as rows.
+inline LaneMatrix diagonalise(LaneMatrix& a, double negligible) {
+  const Index size = a.rows();
+  LaneMatrix vectors(size, size);
+  for (Index i = 0; i < size; ++i) vectors(i, i) = Wide(1.0);
+  for (bool rotated = true; std::exchange(rotated, false);) {
+    for (Index p = 0; p < size; ++p) {
+      for (Index q = p + 1; q < size; ++q) {
+        const Wide off = a(q, p);
+        const auto active = simd::abs(off) > Wide(negligible);
+        if (!simd::any(active)) continue;
+        rotated = true;
+        const Wide gap = (a(q, q) - a(p, p)) * 0.5;
+        const Wide root = simd::copysign(simd::sqrt(gap * gap + off * off), gap);
+        const Wide tangent = simd::select(active, off / (gap + root), Wide(0.0));
+        const Wide cosine = Wide(1.0) / simd::sqrt(tangent * tangent + 1.0);
+        const Wide sine = tangent * cosine;
+        const auto rotate = [&](Wide& x, Wide& y) {
+          y = cosine * y + sine * std::exchange(x, cosine * x - sine * y);
+        };
+        a(p, p) -= tangent * off;
+        a(q, q) += tangent * off;
+        a(q, p) = simd::select(active, Wide(0.0), off);
+        for (Index k = 0; k < p; ++k) rotate(a(p, k), a(q, k));
+        for (Index k = p + 1; k < q; ++k) rotate(a(k, p), a(q, k));
+        for (Index k = q + 1; k < size; ++k) rotate(a(k, p), a(k, q));
+        for (Index k = 0; k < size; ++k) rotate(vectors(p, k), vectors(q, k));
+      }
+    }
+  }
+  return vectors;
+}
+
+/// Finds `order` components of up to `lane_width` signals of one shape.
+inline void find_components(std::span<Components> signals, Index order, double precision) {
+  constexpr Index largest_in_lanes = 32;
+  const Index frames = signals[0].centred.rows();
+  const Index size = std::min(frames, signals[0].centred.cols());
+  if (size > largest_in_lanes) {
+    for (Components& signal : signals) {
+      const Eigen::SelfAdjointEigenSolver<Matrix<double>> solver(signal.gram());
+      signal.project(solver.eigenvalues(), solver.eigenvectors(), order, precision);
+    }
+    return;
+  }
+  LaneMatrix grams(size, size);
+  for (Index lane = 0; lane < std::ssize(signals); ++lane) grams.set(lane, signals[lane].gram());
+  const LaneMatrix rows = diagonalise(grams, 1e-15 * static_cast<double>(frames));
+  Vector<double> values(size);
+  Matrix<double> vectors(size, size);
+  for (Index lane = 0; lane < std::ssize(signals); ++lane) {
+    for (Index i = 0; i < size; ++i) values(i) = get_lane(grams(i, i), lane);
+    rows.get(lane, vectors.transpose());
+    signals[lane].project(values, vectors, order, precision);
+  }
+}
+
+}  // namespace dynsurf::detail

@@ -1,0 +1,123 @@
+#include <dynsurf/dynamics/identify.hpp>
+#include <dynsurf/dynamics/martin.hpp>
+#include <dynsurf/dynamics/simulate.hpp>
+
+#include <limits>
+
+#include "support/catch.hpp"
+#include "support/systems.hpp"
+
+namespace identify_tests {
+
+using namespace dynsurf;
+using namespace systems;
+
+/// The process noise as the outputs see it, which no change of basis alters.
+Dense output_noise(const Lds<double>& s) { return times(times(s.C, s.Q), s.C.transpose()); }
+
+TEST_CASE("a system run without noise is recovered exactly") {
+  Random random(2);
+  // Outputs fewer than frames, in lanes and not, then more than frames, in lanes and not.
+  for (const auto& [frames, outputs] : {std::pair(30, 6), {50, 40}, {25, 300}, {40, 3000}}) {
+    CAPTURE(frames, outputs);
+    Lds<double> truth = random_system(random, 4, outputs);
+    truth.A.setZero();
+    truth.A.topLeftCorner(2, 2) = rotation(0.95, 0.4);
+    truth.A.bottomRightCorner(2, 2) = rotation(0.9, 1.3);
+    truth.g = random.normal(4, 1);
+    truth.offset = random.normal(outputs, 1);
+    const Dense signal = simulate(truth, random.normal(4, 1), frames, {.noise = 0});
+
+    const Identified fit = identify(signal, {.order = 5});
+    CHECK(fit.system.order() == 4);
+    CHECK(fit.order_lowered);
+    CHECK_FALSE(fit.stabilised);
+    CHECK(martin_distance(fit.system, truth) < 1e-10);
+    CHECK(times(fit.system.C.transpose(), fit.system.C).isIdentity(1e-12));
+    CHECK(simulate(fit.system, fit.first_state, frames, {.noise = 0}).isApprox(signal, 1e-7));
+  }
+}
+
+TEST_CASE("a noisy system is recovered, with its noise and gains") {
+  Random random(3);
+  Lds<double> truth = random_system(random, 3, 12, 0.8);
+  truth.Q = Dense{{2, 0.5, 0}, {0.5, 1, -0.3}, {0, -0.3, 0.5}};
+  truth.R.setConstant(0.01);
+  const Dense signal = simulate(truth, 8000);
+  const Lds<double> fit = identify(signal, {.order = 3}).system;
+  CHECK(martin_distance(fit, truth) < 0.01);
+  CHECK(output_noise(fit).isApprox(output_noise(truth), 0.06));
+  CHECK(fit.R.sum() == Approx(0.01 * (12 - 3)).epsilon(0.03));
+  for (Index i = 0; i < 12; ++i) {
+    CHECK(fit.offset(i) == Approx(signal.col(i).mean()));
+    CHECK(fit.gain(i) ==
+          Approx(std::sqrt((signal.col(i).array() - fit.offset(i)).square().mean())));
+  }
+}
+
+TEST_CASE("only the poles beyond the cap are moved") {
+  Dense a = Dense::Zero(4, 4);
+  a.topLeftCorner(2, 2) = rotation(1.05, 0.5);
+  a.bottomRightCorner(2, 2) = Dense{{0.6, 0}, {0, -1.04}};
+  const Lds<double> growing(a, Dense::Identity(4, 4));
+  const Identified fit = identify(simulate(growing, Vector<double>::Ones(4), 30, {.noise = 0}),
+                                  {.order = 4, .max_radius = 0.9});
+  CHECK(fit.stabilised);
+  CHECK(spectral_radius(fit.system.A) == Approx(0.9));
+  CHECK(fit.system.A.trace() == Approx(2 * 0.9 * std::cos(0.5) + 0.6 - 0.9));
+}
+
+TEST_CASE("a constant signal gives one canonical still system") {
+  const Dense signal = Dense::Constant(30, 5, 0.1);
+  CHECK(identify(signal).system.order() == 1);
+  const Lds<double> still =
+      identify(signal, {.order = 3, .keep_order = true, .gain_floor = 1e-4}).system;
+  CHECK(still.A == Dense::Zero(3, 3));
+  CHECK(still.C == Dense::Identity(5, 3));
+  CHECK(still.gain == Vector<double>::Constant(5, 1e-4));
+  CHECK(still.offset == Vector<double>::Constant(5, 0.1));
+}
+
+TEMPLATE_TEST_CASE("whatever is fitted, the distances accept", "", float, double) {
+  Random random(4);
+  std::vector<Matrix<TestType>> signals;
+  for (const Index frames : {2, 3, 7, 20, 59, 300}) {
+    Dense polynomials(frames, 8);
+    Dense explosion(frames, 8);
+    for (Index i = 0; i < polynomials.size(); ++i) {
+      const double t = static_cast<double>(i % frames) / static_cast<double>(frames);
+      polynomials(i) = std::pow(t, i / frames);
+      explosion(i) = std::exp(25 * t) * random.normal();
+    }
+    Dense spike = Dense::Zero(frames, 8);
+    spike(frames - 1, 2) = 1;
+    const Dense noise = random.normal(frames, 8);
+    for (const Dense& signal : std::vector<Dense>{
+             polynomials, explosion, spike, spike.reverse(), noise, 1e-25 * noise, 1e12 * noise,
+             times(noise.leftCols(2), random.normal(2, 8)), Dense::Zero(frames, 8)}) {
+      signals.emplace_back(signal.cast<TestType>());
+    }
+  }
+  for (const bool keep_order : {false, true}) {
+    const HybridOptions options{.keep_order = keep_order, .max_radius = 0.9999};
+    for (const HybridLds<TestType>& model : fit_hybrid_all(signals, options)) {
+      CHECK(reconstruct(model).allFinite());
+      for (const Lds<TestType>& mode : model.modes) {
+        CHECK((!keep_order || mode.order() == 6));
+        CHECK(martin_distance(mode, mode) < 1e-5);
+        CHECK_NOTHROW(MartinDistance{}.prepare(mode));
+      }
+    }
+  }
+}
+
+TEST_CASE("identification names what is wrong with its input") {
+  Dense signal = Random(5).normal(20, 3);
+  CHECK_THROWS_WITH(identify(Dense(1, 3)), says("at least 2 frames"));
+  CHECK_THROWS_WITH(identify(signal, {.order = 0}), says("order is 0"));
+  CHECK_THROWS_WITH(identify(signal, {.max_radius = 1}), says("max_radius is 1"));
+  signal(7, 2) = std::numeric_limits<double>::quiet_NaN();
+  CHECK_THROWS_WITH(identify(signal), says("frame 7, output 2"));
+}
+
+}  // namespace identify_tests
