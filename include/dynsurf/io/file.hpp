@@ -23,10 +23,16 @@ inline constexpr std::uint64_t max_file_bytes = std::uint64_t{1} << 31U;
 
 namespace detail {
 
+/// `message` with a '?' for each control character, such as a name or a file may bring.
+[[nodiscard]] inline std::string one_line(std::string message) {
+  std::ranges::replace_if(message, [](unsigned char c) { return c < ' ' || c == 0x7f; }, '?');
+  return message;
+}
+
 /// Throws "FILE: parts".
-template <class... Parts>
+template <class Failure = FileError, class... Parts>
 [[noreturn]] void fail_in(const Path& file, const Parts&... parts) {
-  fail<FileError>(file.string(), ": ", parts...);
+  throw Failure(one_line(concat(file.string(), ": ", parts...)));
 }
 
 /// What `errno` says.

@@ -68,9 +68,9 @@ class FileSequence {
     if (shared_->cache) return shared_->cache->vertices(position(t));
     const auto frame = read(t);
     if (!frame.tracked) {
-      detail::fail<NotTracked>(path(t).string(), ": its connectivity is not that of ",
-                               origin_path().filename().string(),
-                               ", so the frames are not tracked");
+      detail::fail_in<NotTracked>(path(t), "its connectivity is not that of ",
+                                  origin_path().filename().string(),
+                                  ", so the frames are not tracked");
     }
     return frame.parsed.vertices();
   }

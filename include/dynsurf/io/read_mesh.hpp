@@ -39,7 +39,7 @@ template <Real Scalar>
     fail_in(file, "no faces after ", mesh.vertex_count(),
             " vertices: the file is truncated or is not a polygon mesh");
   }
-  if (options.weld_stl && extension == ".stl") weld(mesh);
+  if (options.weld_stl && extension == ".stl") mesh.weld();
   return mesh;
 }
 

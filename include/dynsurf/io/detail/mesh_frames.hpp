@@ -33,7 +33,7 @@ class MeshFrames {
     // connectivity is which corners coincide.
     const std::vector<int>& corners = first_.polygons.corners;
     if (std::ssize(corners) == first_.vertex_count() && !has_unused_vertices(first_)) {
-      soup_ = position_numbers(first_.coordinates);
+      soup_ = first_.position_numbers();
       unconnected_stl_ = extension_of(file_) == ".stl" && soup_.back() + 1 == std::ssize(soup_);
     }
   }
@@ -53,7 +53,7 @@ class MeshFrames {
       require_whole({mesh, bytes, file}, {first_, bytes_, file_});
       require_whole({first_, bytes_, file_}, {mesh, bytes, file});
     } else if (!soup_.empty()) {
-      frame.tracked = !unconnected_stl_ && position_numbers(mesh.coordinates) == soup_;
+      frame.tracked = !unconnected_stl_ && mesh.position_numbers() == soup_;
     }
     return frame;
   }

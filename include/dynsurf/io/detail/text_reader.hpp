@@ -14,12 +14,10 @@
 
 namespace dynsurf::detail {
 
-/// A piece of a file, quoted and made fit for a one-line message.
+/// A piece of a file, quoted and shortened for a message.
 [[nodiscard]] inline std::string excerpt(std::string_view text) {
   constexpr std::size_t longest = 60;
-  std::string shown(text.substr(0, longest));
-  std::ranges::replace_if(shown, [](unsigned char c) { return c < ' ' || c == 0x7f; }, '?');
-  return "'" + shown + (text.size() > longest ? "...'" : "'");
+  return "'" + std::string(text.substr(0, longest)) + (text.size() > longest ? "...'" : "'");
 }
 
 /// `text` without any of `blanks` at its ends.
