@@ -3,15 +3,15 @@
 #include <dynsurf/bag/soft_weighting.hpp>
 #include <dynsurf/cluster/silhouette.hpp>
 
-#include "support/threads.hpp"
-
-#include <benchmark/benchmark.h>
+#include "support/timing.hpp"
 
 #include <string>
 #include <vector>
 
 namespace cluster_benchmark {
 using namespace dynsurf;
+using timing::add;
+using timing::measure;
 
 using Point = Eigen::Matrix<double, 8, 1>;
 
@@ -28,25 +28,6 @@ std::vector<Point> points(Index count) {
     for (double& x : point) x = std::pow(random.uniform(), 3);
   }
   return result;
-}
-
-/// Registers `run(state)` as `name`/dynsurf, and on two threads.
-template <class Run>
-void add(const std::string& name, const Run& run) {
-  for (const int threads : {1, 2}) {
-    const std::string full = name + (threads == 1 ? "/dynsurf" : "/dynsurf_2_threads");
-    benchmark::RegisterBenchmark(
-        full.c_str(), [=](benchmark::State& state) { with_threads(threads, [&] { run(state); }); })
-        ->UseRealTime()
-        ->Unit(benchmark::kMillisecond);
-  }
-}
-
-/// Times `work()`, which handles `items` things.
-template <class Work>
-void measure(benchmark::State& state, Index items, const Work& work) {
-  for ([[maybe_unused]] auto iteration : state) benchmark::DoNotOptimize(work());
-  state.SetItemsProcessed(state.iterations() * items);
 }
 
 /// Starts per second, the check of the matrix included, and their mean cost.
