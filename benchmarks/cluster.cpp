@@ -1,4 +1,4 @@
-// Clustering and bags of features. peers/kmedoids_peer.py builds the same matrices.
+// Clustering and bags of features. peers/clustering.py builds the same matrices.
 
 #include <dynsurf/bag/soft_weighting.hpp>
 #include <dynsurf/cluster/silhouette.hpp>
@@ -58,8 +58,10 @@ const bool registered = [] {
     });
     add("silhouette" + size, [=](benchmark::State& state) {
       const Matrix<double> distances = pairwise(points(n), Squared{});
-      const Clustering clusters = k_medoids(distances, {.restarts = 1});
-      measure(state, n, [&] { return silhouette(distances, clusters.labels); });
+      std::vector<Index> labels(n);
+      for (Index i = 0; i < n; ++i) labels[i] = i % 8;
+      measure(state, n,
+              [&] { return state.counters["score"] = silhouette(distances, labels).mean(); });
     });
   }
   for (const Index n : {1800, 200000}) {

@@ -1,4 +1,4 @@
-// Histogram kernels, SVMs and k-NN.
+// Histogram kernels, SVMs and k-NN. peers/clustering.py builds the same samples.
 
 #include <dynsurf/learn/calibration.hpp>
 #include <dynsurf/learn/knn.hpp>
@@ -38,8 +38,10 @@ const bool registered = [] {
       add("histogram_distances/" + std::string(name) + "_n" + std::to_string(n),
           [n, kernel = kind](benchmark::State& state) {
             const Samples samples(n);
-            measure(state, n * (n - 1) / 2,
-                    [&] { return histogram_distances(samples.histograms, kernel); });
+            measure(state, n * (n - 1) / 2, [&] {
+              return state.counters["distance"] =
+                         histogram_distances(samples.histograms, kernel)(0, 1);
+            });
           });
     }
   }

@@ -1,0 +1,10 @@
+add_executable(cluster cluster.cpp)
+target_link_libraries(cluster PRIVATE dynsurf::dynsurf)
+if(NOT EIGEN STREQUAL never)
+  target_link_libraries(cluster PRIVATE Eigen3::Eigen)
+endif()
+
+if(COMPONENT STREQUAL classifier)
+  add_executable(train train.cpp)
+  target_link_libraries(train PRIVATE dynsurf::classifier)
+endif()
