@@ -1,0 +1,231 @@
+#include "report/report.hpp"
+
+#include "report/embedded.hpp"
+#include "report/packing.hpp"
+
+#include <dynsurf/render/colour_map.hpp>
+
+#include <boost/beast/core/detail/base64.hpp>
+#include <nlohmann/json.hpp>
+
+#include <algorithm>
+#include <bit>
+#include <iterator>
+#include <ostream>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+namespace dynsurf::cli {
+namespace report_page {
+namespace {
+
+using Document = nlohmann::ordered_json;
+
+// Bytes before base64, which adds a third.
+constexpr Index room_for_frames = 6'500'000;
+constexpr Index room_for_signals = 2'500'000;
+
+/// Arrays of numbers, each an HTML element that the page reads as a typed array.
+class Arrays {
+  static_assert(std::endian::native == std::endian::little, "browsers read them so");
+
+ public:
+  /// Adds the contiguous `values` under `name`, unless there are none.
+  template <class Values>
+  void add(std::string_view name, const Values& values) {
+    namespace base64 = boost::beast::detail::base64;
+    const std::size_t bytes = values.size() * sizeof(*values.data());
+    if (bytes == 0) return;
+    std::string text(base64::encoded_size(bytes), '\0');
+    base64::encode(text.data(), values.data(), bytes);
+    encoded_.emplace_back(name, std::move(text));
+  }
+
+  void write(std::ostream& out) const {
+    for (const auto& [name, text] : encoded_) {
+      out << R"(<script type="text/plain" id="array-)" << name << "\">" << text << "</script>\n";
+    }
+  }
+
+ private:
+  std::vector<std::pair<std::string_view, std::string>> encoded_;
+};
+
+template <class Items, class Describe>
+Document list_of(const Items& items, const Describe& describe) {
+  Document list = Document::array();
+  for (const auto& item : items) list.push_back(describe(item));
+  return list;
+}
+
+Document rows_of(const Matrix<double>& matrix) {
+  return list_of(matrix.rowwise(),
+                 [](const auto& row) { return std::vector(row.begin(), row.end()); });
+}
+
+Document colours() {
+  Document maps = {{"missing", missing_colour}};
+  for (int i = 0; i < 35; ++i) maps["categorical"].push_back(categorical_colour(i));
+  for (int i = 0; i <= 64; ++i) {
+    maps["sequential"].push_back(sequential_colour(i / 64.0));
+    maps["diverging"].push_back(diverging_colour(i / 32.0 - 1));
+  }
+  return maps;
+}
+
+template <class Numbers>
+void require_within(const char* name, const Numbers& numbers, Index low, Index end) {
+  std::for_each_n(numbers.data(), numbers.size(), [&](Index number) {
+    detail::require(number >= low && number < end, "the report's ", name, " hold ", number,
+                    ", which is not from ", low, " to ", end - 1);
+  });
+}
+
+void add_square(const ReportSquare& square, Index vertices, Arrays& arrays) {
+  detail::require(square.uv.size() == 2 * std::ssize(square.vertex_of), "the report's square has ",
+                  square.uv.size(), " coordinates for ", square.vertex_of.size(), " vertices");
+  require_within("cut faces", square.faces, 0, square.uv.rows());
+  require_within("cut vertices", square.vertex_of, 0, vertices);
+  arrays.add("uv", square.uv);
+  arrays.add("cut_faces", square.faces);
+  arrays.add("vertex_of", square.vertex_of);
+}
+
+Document describe_surface(const Report& report, Arrays& arrays) {
+  const ReportSurface& surface = report.surface;
+  if (surface.frames <= 0) return nullptr;
+  const PackedFrames packed = pack_frames(surface, room_for_frames);
+  require_within("faces", surface.faces, 0, packed.vertices);
+  require_within("labels", surface.labels, -1, std::ssize(report.classes));
+  require_within("true labels", surface.truth, -1, std::ssize(report.classes));
+  arrays.add("faces", surface.faces);
+  arrays.add("boxes", packed.boxes);
+  arrays.add("positions", packed.positions);
+  arrays.add("shape_index", packed.shape_index);
+  const auto add_per_vertex = [&](std::string_view name, const auto& values) {
+    detail::require(values.empty() || std::ssize(values) == packed.vertices, "the report's ", name,
+                    " has ", values.size(), " entries for ", packed.vertices, " vertices");
+    arrays.add(name, values);
+  };
+  add_per_vertex("labels", surface.labels);
+  add_per_vertex("truth", surface.truth);
+  add_per_vertex("confidence", surface.confidence);
+  add_per_vertex("novelty", surface.novelty);
+  add_per_vertex("patch_of", surface.patch_of);
+  add_square(surface.square, packed.vertices, arrays);
+  return {{"vertices", packed.vertices},
+          {"frames", packed.thinning.count},
+          {"stride", packed.thinning.stride},
+          {"fps", surface.fps}};
+}
+
+Document describe_signals(const Report& report, Arrays& arrays) {
+  const std::vector<int>& patch_of = report.surface.patch_of;
+  const Index patches = patch_of.empty() ? 0 : std::ranges::max(patch_of) + 1;
+  if (!report.patch || patches <= 0 || report.surface.frames <= 0) return nullptr;
+  const PackedSignals packed = pack_signals(report, patches, room_for_signals);
+  if (packed.codes.empty()) return nullptr;
+  arrays.add("spans", packed.spans);
+  arrays.add("signals", packed.codes);
+  arrays.add("modes", packed.modes);
+  return {{"patches", patches},
+          {"channels", packed.channels},
+          {"frames", packed.thinning.count},
+          {"stride", packed.thinning.stride}};
+}
+
+Document describe_fact(const ReportFact& fact) {
+  return {{"name", fact.name}, {"value", fact.value}};
+}
+
+Document describe_codeword(const ReportCodeword& word) {
+  const auto pair = [](std::complex<double> pole) -> Document {
+    return {pole.real(), pole.imag()};
+  };
+  return {{"poles", list_of(word.poles, pair)}, {"gains", word.gains}};
+}
+
+Document describe_bin(const ReliabilityBin& bin) {
+  return {{"count", bin.count}, {"confidence", bin.confidence}, {"accuracy", bin.accuracy}};
+}
+
+Document describe_protocol(const ReportProtocol& protocol) {
+  const auto describe_method = [&](const ReportMethod& method) -> Document {
+    detail::require(method.scores.size() == protocol.cases.size(), "the report's method '",
+                    method.name, "' has ", method.scores.size(), " scores for ",
+                    protocol.cases.size(), " cases");
+    return {{"name", method.name},
+            {"scores", method.scores},
+            {"spreads", method.spreads},
+            {"confusion", rows_of(method.confusion.counts)},
+            {"bins", list_of(method.reliability.bins, describe_bin)},
+            {"calibrationError", method.reliability.expected_error}};
+  };
+  return {{"name", protocol.name},
+          {"cases", protocol.cases},
+          {"methods", list_of(protocol.methods, describe_method)}};
+}
+
+Document describe_tracked_frame(const ReportTrackedFrame& frame) {
+  return {{"residual", frame.residual},
+          {"iterations", frame.iterations},
+          {"lost", frame.lost},
+          {"pixels", frame.pixel_error}};
+}
+
+Document describe(const Report& report, Arrays& arrays) {
+  return {{"title", report.title},
+          {"facts", list_of(report.facts, describe_fact)},
+          {"warnings", report.warnings},
+          {"classes", report.classes},
+          {"channels", report.channels},
+          {"firstFrame", report.first_frame},
+          {"frameStep", report.frame_step},
+          {"colours", colours()},
+          {"surface", describe_surface(report, arrays)},
+          {"signals", describe_signals(report, arrays)},
+          {"codebook", list_of(report.codebook, describe_codeword)},
+          {"histograms", rows_of(report.class_histograms)},
+          {"protocols", list_of(report.protocols, describe_protocol)},
+          {"tracking", list_of(report.tracking, describe_tracked_frame)}};
+}
+
+/// Writes `document` as a script element. With no '<' in it, no text can end the element.
+void write_document(std::ostream& out, const Document& document) {
+  out << R"(<script type="application/json" id="report">)";
+  for (const char c : document.dump(-1, ' ', false, Document::error_handler_t::replace)) {
+    out << (c == '<' ? "\\u003c" : std::string_view(&c, 1));
+  }
+  out << "</script>\n";
+}
+
+}  // namespace
+}  // namespace report_page
+
+void write_report(std::ostream& out, const Report& report) {
+  report_page::Arrays arrays;
+  const report_page::Document document = report_page::describe(report, arrays);
+
+  // The page names its parts in comments: <!--#data-->, or <!--#FILE--> for a style or a script.
+  constexpr std::string_view opening = "<!--#";
+  constexpr std::string_view closing = "-->";
+  std::string_view page = embedded_file("page.html");
+  for (std::size_t at = page.find(opening); at != page.npos; at = page.find(opening)) {
+    out << page.substr(0, at);
+    page.remove_prefix(at + opening.size());
+    const std::string_view part = page.substr(0, page.find(closing));
+    page.remove_prefix(part.size() + closing.size());
+    if (part == "data") {
+      report_page::write_document(out, document);
+      arrays.write(out);
+    } else {
+      const std::string_view tag = part.ends_with(".css") ? "style" : "script";
+      out << '<' << tag << ">\n" << embedded_file(part) << "</" << tag << '>';
+    }
+  }
+  out << page;
+}
+
+}  // namespace dynsurf::cli
