@@ -15,15 +15,15 @@ namespace dynsurf::detail {
 
 /// The value in one lane.
 template <Lane L>
-dynsurf::LaneScalar<L> get_lane(const L& lanes, Index lane) {
-  dynsurf::LaneScalar<L> value;
+LaneScalar<L> get_lane(const L& lanes, Index lane) {
+  LaneScalar<L> value;
   std::memcpy(&value, reinterpret_cast<const std::byte*>(&lanes) + lane * sizeof value,
               sizeof value);
   return value;
 }
 
 template <Lane L>
-void set_lane(L& lanes, Index lane, dynsurf::LaneScalar<L> value) {
+void set_lane(L& lanes, Index lane, LaneScalar<L> value) {
   std::memcpy(reinterpret_cast<std::byte*>(&lanes) + lane * sizeof value, &value, sizeof value);
 }
 
@@ -32,8 +32,8 @@ template <Lane L>
 class LogProduct {
  public:
   void times(const L& factor) {
-    constexpr dynsurf::LaneScalar<L> small =
-        sizeof(dynsurf::LaneScalar<L>) == sizeof(float) ? 1e-18 : 1e-150;
+    constexpr LaneScalar<L> small =
+        sizeof(LaneScalar<L>) == sizeof(float) ? 1e-18 : 1e-150;
     const auto full = product_ < L(small);
     if (simd::any(full)) [[unlikely]] {
       sum_ += simd::log(simd::select(full, product_, L(1)));

@@ -78,7 +78,7 @@ EIGEN_ALWAYS_INLINE Block<L> solve_block(const Block<L>& f, const Block<L>& g, c
 
 /// One `Rows` × `Cols` tile of C₁ᵀC₂, summed in registers.
 template <int Rows, int Cols, Lane L>
-EIGEN_ALWAYS_INLINE void output_tile(const dynsurf::LaneScalar<L>* c1, Index n1, const L* c2,
+EIGEN_ALWAYS_INLINE void output_tile(const LaneScalar<L>* c1, Index n1, const L* c2,
                                      Index n2, Index outputs, L* x) {
   std::array<L, std::size_t{Rows} * Cols> sums;
 #pragma GCC unroll 24
@@ -93,7 +93,7 @@ EIGEN_ALWAYS_INLINE void output_tile(const dynsurf::LaneScalar<L>* c1, Index n1,
 
 /// X = C₁ᵀC₂.
 template <Lane L, class Size>
-void output_product(const dynsurf::LaneScalar<L>* c1, Size n1, const L* c2, Size n2, Index outputs,
+void output_product(const LaneScalar<L>* c1, Size n1, const L* c2, Size n2, Index outputs,
                     L* x) {
   for (Index j = 0; j < n2; j += 2) {
     Index i = 0;
@@ -105,7 +105,7 @@ void output_product(const dynsurf::LaneScalar<L>* c1, Size n1, const L* c2, Size
 
 /// Solves X = T₁ X T₂ᵀ + X₀ in place. `y` is scratch of the same size, for X T₂ᵀ.
 template <Lane L, class Size>
-void back_substitute(const dynsurf::LaneScalar<L>* t1, Size n1, const L* t2, Size n2, L* x, L* y) {
+void back_substitute(const LaneScalar<L>* t1, Size n1, const L* t2, Size n2, L* x, L* y) {
   using B = Block<L>;
   for (Index i = n1 - 2; i >= 0; i -= 2) {
     const B f = B::load(t1 + i * n1 + i, n1);
@@ -146,7 +146,7 @@ L log_volume_deficit(L* v, Index first, Size count, Size size, Size step, Stride
     const L square = inner(row, row);
     volume.times(square);
     const L inverse =
-        L(1) / simd::max(square, L(std::numeric_limits<dynsurf::LaneScalar<L>>::min()));
+        L(1) / simd::max(square, L(std::numeric_limits<LaneScalar<L>>::min()));
     for (Index j = i + 1; j < count; ++j) {
       L* const other = v + j * step;
       const L overlap = inner(row, other) * inverse;
@@ -160,7 +160,7 @@ L log_volume_deficit(L* v, Index first, Size count, Size size, Size step, Stride
 /// Eq. 5 between the system `one` and that in each lane of `many`, of the given true orders.
 /// `n1` and `n2` are their even orders, and `scratch` has room for 2 · `n1` · `n2` lanes.
 template <Lane L, class Size>
-L martin_kernel(const dynsurf::LaneScalar<L>* one, Index order1, Size n1, const L* many,
+L martin_kernel(const LaneScalar<L>* one, Index order1, Size n1, const L* many,
                 Index order2, Size n2, Index outputs, L* scratch) {
   output_product(one + n1 * n1, n1, many + n2 * n2, n2, outputs, scratch);
   back_substitute(one, n1, many, n2, scratch, scratch + n1 * n2);
