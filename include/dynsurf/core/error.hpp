@@ -2,6 +2,7 @@
 /// @file
 /// The exceptions that the library throws.
 
+#include <initializer_list>
 #include <locale>
 #include <sstream>
 #include <stdexcept>
@@ -35,18 +36,42 @@ class Cancelled : public Error {
 
 namespace detail {
 
+/// A reference to anything that can be streamed. Messages then share one body, instead of
+/// compiling a string stream each.
+class Part {
+ public:
+  template <class T>
+  explicit Part(const T& value)
+      : value_(&value),
+        write_([](std::ostream& out, const void* part) { out << *static_cast<const T*>(part); }) {}
+  explicit Part(const char* text)
+      : value_(text),
+        write_([](std::ostream& out, const void* part) { out << static_cast<const char*>(part); }) {
+  }
+
+  void write(std::ostream& out) const { write_(out, value_); }
+
+ private:
+  const void* value_;
+  void (*write_)(std::ostream&, const void*);
+};
+
+[[nodiscard, gnu::noinline]] inline std::string join(std::initializer_list<Part> parts) {
+  std::ostringstream text;
+  text.imbue(std::locale::classic());
+  for (const Part& part : parts) part.write(text);
+  return text.str();
+}
+
 /// The parts, streamed one after another, whatever the process's locale.
 template <class... Parts>
 [[nodiscard]] std::string concat(const Parts&... parts) {
-  std::ostringstream text;
-  text.imbue(std::locale::classic());
-  (text << ... << parts);
-  return text.str();
+  return join({Part(parts)...});
 }
 
 /// Throws a `Failure` whose message is the parts.
 template <class Failure = InvalidInput, class... Parts>
-[[noreturn]] void fail(const Parts&... parts) {
+[[noreturn, gnu::cold]] void fail(const Parts&... parts) {
   throw Failure(concat(parts...));
 }
 

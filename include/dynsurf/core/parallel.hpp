@@ -25,13 +25,11 @@ namespace dynsurf {
 #endif
 }
 
-/// Calls `body(i, worker)` for each i in [0, count), in any order and from several threads.
-///
-/// `worker` is below `thread_count()` and no two concurrent calls share it, so it can index
-/// scratch memory. If calls throw, the exception of the lowest i leaves the loop, as it would
-/// from a serial one.
-template <std::invocable<Index, int> Body>
-void parallel_for(Index count, const Body& body) {
+namespace detail {
+
+/// The loop itself, compiled once for all bodies.
+[[gnu::noinline]] inline void run_tasks(Index count, const void* body,
+                                        void (*call)(const void*, Index, int)) {
 #ifdef _OPENMP
   if (count > 1 && thread_count() > 1) {
     std::atomic<Index> next = 0;
@@ -41,7 +39,7 @@ void parallel_for(Index count, const Body& body) {
 #pragma omp parallel
     for (Index i = next++; i < failed_at; i = next++) {
       try {
-        body(i, omp_get_thread_num());
+        call(body, i, omp_get_thread_num());
       } catch (...) {
         const std::scoped_lock lock(guard);
         if (i < failed_at) {
@@ -54,7 +52,21 @@ void parallel_for(Index count, const Body& body) {
     return;
   }
 #endif
-  for (Index i = 0; i < count; ++i) body(i, 0);
+  for (Index i = 0; i < count; ++i) call(body, i, 0);
+}
+
+}  // namespace detail
+
+/// Calls `body(i, worker)` for each i in [0, count), in any order and from several threads.
+///
+/// `worker` is below `thread_count()` and no two concurrent calls share it, so it can index
+/// scratch memory. If calls throw, the exception of the lowest i leaves the loop, as it would
+/// from a serial one.
+template <std::invocable<Index, int> Body>
+void parallel_for(Index count, const Body& body) {
+  detail::run_tasks(count, &body, [](const void* erased, Index i, int worker) {
+    (*static_cast<const Body*>(erased))(i, worker);
+  });
 }
 
 /// Calls `body(i)` for each i in [0, count), likewise.
