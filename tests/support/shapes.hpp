@@ -1,5 +1,5 @@
 #pragma once
-// Surfaces whose geometry is known exactly. All are wound outward.
+// Surfaces whose geometry is known exactly. Those with an inside are wound outward.
 
 #include <dynsurf/core/random.hpp>
 #include <dynsurf/mesh/mesh.hpp>
@@ -9,6 +9,7 @@
 #include <cmath>
 #include <functional>
 #include <numbers>
+#include <utility>
 #include <vector>
 
 namespace shapes {
@@ -90,6 +91,19 @@ inline Mesh sphere(double radius, int around, int rings) {
   return mesh;
 }
 
+/// A one-sided band.
+inline Mesh moebius(int around, int across) {
+  Mesh mesh = grid(across, around, false, true, [](double u, double v) {
+    const double reach = 1 + (u - 0.5) * std::cos(turn / 2 * v);
+    return Point(reach * std::cos(turn * v), reach * std::sin(turn * v),
+                 (u - 0.5) * std::sin(turn / 2 * v));
+  });
+  for (int& v : mesh.faces.bottomRows(2 * (across - 1)).reshaped()) {
+    if (v < across) v = across - 1 - v;
+  }
+  return mesh;
+}
+
 /// With Gaussian noise on every coordinate.
 inline Mesh noisy(Mesh mesh, double deviation, std::uint64_t seed = 0) {
   dynsurf::Random random(seed);
@@ -120,6 +134,15 @@ inline Mesh renumbered(const Mesh& mesh, const std::vector<Index>& place) {
   }
   result.faces =
       mesh.faces.colwise().reverse().unaryExpr([&](int v) { return static_cast<int>(place[v]); });
+  return result;
+}
+
+/// With three vertices of its own for each face.
+inline Mesh soup(const Mesh& mesh) {
+  Mesh result{dynsurf::Vertices<double>(mesh.faces.size(), 3), mesh.faces};
+  for (int i = 0; i < mesh.faces.size(); ++i) {
+    result.vertices.row(i) = mesh.vertices.row(std::exchange(result.faces.data()[i], i));
+  }
   return result;
 }
 

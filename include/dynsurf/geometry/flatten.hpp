@@ -52,7 +52,7 @@ class SpringNet {
     shares_ /= shares_.sum();
     pin_rim();
     for (int h = 0; h < springs_.size(); ++h) {
-      const Eigen::Vector3d apex = disc.points.row(disc.topology.tail(Topology::previous(h)));
+      const Eigen::Vector3d apex = disc.points.row(disc.topology.apex(h));
       const Eigen::Vector3d a = disc.points.row(disc.topology.tail(h)).transpose() - apex;
       const Eigen::Vector3d b = disc.points.row(disc.topology.head(h)).transpose() - apex;
       const double cotangent = a.dot(b) / a.cross(b).norm();

@@ -143,7 +143,7 @@ inline void connect_patches(Patches& patches, const VertexView<double>& points,
     for (const int v : patches.members[p]) {
       for (const int h : topology.outgoing(v)) {
         const int a = topology.head(h);
-        const int b = topology.tail(Topology::previous(h));
+        const int b = topology.apex(h);
         for (const auto& [across, apex] : {std::pair{a, b}, std::pair{b, a}}) {
           const int q = patches.patch_of[across];
           if (q == p) continue;

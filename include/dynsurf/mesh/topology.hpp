@@ -95,6 +95,8 @@ class Topology {
   [[nodiscard]] int tail(int h) const { return faces_.data()[h]; }
   /// The vertex where half-edge `h` ends.
   [[nodiscard]] int head(int h) const { return tail(next(h)); }
+  /// The third corner of the face of half-edge `h`.
+  [[nodiscard]] int apex(int h) const { return tail(previous(h)); }
   /// The half-edge along `h` in the face across it, or `no_twin`.
   [[nodiscard]] int twin(int h) const { return twin_[h]; }
   /// The half-edge after `h` in its face.
@@ -142,11 +144,10 @@ class Topology {
     return before - kept;
   }
 
-  /// Each corner of a repeated face is on an edge of over two faces, or has just two neighbours.
+  /// Only faces that are non-manifold at every corner need to be compared.
   Index drop_duplicates() {
-    const auto suspect = [&](int v) {
-      return status_[v] == VertexStatus::non_manifold || neighbours_[v].size() == 2;
-    };
+    if (defects_.non_manifold_edges == 0) return 0;
+    const auto suspect = [&](int v) { return status_[v] == VertexStatus::non_manifold; };
     std::set<std::array<int, 3>> seen;
     return drop_faces([&](int a, int b, int c) {
       if (!suspect(a) || !suspect(b) || !suspect(c)) return false;
@@ -163,6 +164,7 @@ class Topology {
       int faces = 0;
       int first = 0;
       int last = 0;
+      int apexes = 0;  // The faces' third corners, XORed: 0 for a face and its repeat.
     };
     std::vector<Spoke> spokes(vertex_count());
     outgoing_ = group_by({faces_.data(), faces_.data() + faces_.size()}, vertex_count());
@@ -173,22 +175,23 @@ class Topology {
     defects_.boundary_edges = defects_.non_manifold_edges = clashes_ = 0;
 
     for (int v = 0; v < vertex_count(); ++v) {
-      const auto meet = [&](int w, int h) {
+      const auto meet = [&](int w, int h, int third) {
         if (Spoke& spoke = spokes[w]; spoke.hub == v) {
           ++spoke.faces;
           spoke.last = h;
+          spoke.apexes ^= third;
         } else {
-          spoke = {v, 1, h, h};
+          spoke = {v, 1, h, h, third};
           neighbours_.items.push_back(w);
         }
       };
-      for (const int h : outgoing_[v]) meet(head(h), h);
-      for (const int h : outgoing_[v]) meet(tail(previous(h)), previous(h));
+      for (const int h : outgoing_[v]) meet(head(h), h, apex(h));
+      for (const int h : outgoing_[v]) meet(apex(h), previous(h), head(h));
       neighbours_.offsets[v + 1] = static_cast<int>(neighbours_.items.size());
 
       status_[v] = outgoing_[v].empty() ? VertexStatus::unused : VertexStatus::regular;
       for (const int w : neighbours_[v]) {
-        if (const Spoke& spoke = spokes[w]; spoke.faces == 2) {
+        if (const Spoke& spoke = spokes[w]; spoke.faces == 2 && spoke.apexes != 0) {
           twin_[spoke.first] = spoke.last;
           twin_[spoke.last] = spoke.first;
           clashes_ += static_cast<Index>(tail(spoke.first) == tail(spoke.last));
