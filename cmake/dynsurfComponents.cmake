@@ -43,6 +43,13 @@ dynsurf_find(Boost::headers Boost 1.74 CONFIG)
 dynsurf_find(nanoflann::nanoflann nanoflann)
 dynsurf_find(nlohmann_json::nlohmann_json nlohmann_json 3.10)
 
+# Debian's xsimd links xtl, which it neither finds nor needs: take only its headers.
+if(TARGET xsimd AND NOT TARGET xsimd::headers)
+  get_target_property(dynsurf_xsimd_headers xsimd INTERFACE_INCLUDE_DIRECTORIES)
+  add_library(xsimd::headers INTERFACE IMPORTED ${dynsurf_scope})
+  target_include_directories(xsimd::headers INTERFACE ${dynsurf_xsimd_headers})
+endif()
+
 # libsvm ships no CMake package.
 find_path(DYNSURF_LIBSVM_INCLUDE_DIR libsvm/svm.h)
 find_library(DYNSURF_LIBSVM_LIBRARY svm)
@@ -61,7 +68,7 @@ if(DYNSURF_OPENMP OR NOT DEFINED DYNSURF_OPENMP)
   endif()
 endif()
 
-dynsurf_component(dynsurf dynsurf::headers Eigen3::Eigen xsimd ${dynsurf_threads})
+dynsurf_component(dynsurf dynsurf::headers Eigen3::Eigen xsimd::headers ${dynsurf_threads})
 dynsurf_component(mesh dynsurf::dynsurf Boost::headers nanoflann::nanoflann)
 dynsurf_component(io dynsurf::dynsurf Boost::headers nlohmann_json::nlohmann_json)
 dynsurf_component(classifier dynsurf::mesh dynsurf::io libsvm::svm)

@@ -9,10 +9,9 @@ endif()
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 
-# dynsurf_program(NAME SOURCE...): the sources share translation units, since most of the
-# compile time goes into headers that they all use.
-function(dynsurf_program name)
-  add_executable(${name} ${ARGN})
+# A target's sources share a translation unit, since most of the compile time goes into headers
+# that they all use.
+function(dynsurf_own_target name)
   target_link_libraries(${name} PRIVATE dynsurf::classifier)
   target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR}/examples/dynsurf)
   target_compile_options(${name} PRIVATE
@@ -21,4 +20,10 @@ function(dynsurf_program name)
     $<$<CXX_COMPILER_ID:GNU>:-Wno-uninitialized -Wno-maybe-uninitialized>)
   set_target_properties(${name} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0
     RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+endfunction()
+
+# dynsurf_program(NAME SOURCE...)
+function(dynsurf_program name)
+  add_executable(${name} ${ARGN})
+  dynsurf_own_target(${name})
 endfunction()

@@ -17,7 +17,8 @@ function(dynsurf_tests name)
 endfunction()
 
 dynsurf_tests(numerics core cluster bag learn dynamics)
-dynsurf_tests(meshes mesh geometry io render figure)
+dynsurf_tests(meshes mesh geometry io render figure report)
+target_link_libraries(test_meshes PRIVATE dynsurf_report)
 dynsurf_tests(surfaces track surface command captures)
 
 add_test(NAME captures COMMAND test_surfaces [captures])
