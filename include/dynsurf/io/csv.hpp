@@ -76,7 +76,7 @@ class CsvReader {
   /// @throws FileError if a quote is never closed, or a row has more cells than the header.
   bool next() {
     while (at_ < bytes_.size()) {
-      if (bytes_[at_] == '#') {
+      if (at_comment()) {
         skip_line();
         continue;
       }
@@ -111,11 +111,13 @@ class CsvReader {
     return *value;
   }
 
-  /// The row's cell as a whole number from 0, such as "12" or "12.0".
-  /// @throws FileError if it is none, or may hold a thousands separator, as "1.000" does.
+  /// The row's cell as a whole number from 0, such as "1200", "1200.0" or "1 200".
+  /// @throws FileError if it is none, or is ambiguous, as "1.000" is.
   [[nodiscard]] Index index(std::string_view name) const {
     const std::string_view cell = detail::trimmed(raw(name), "'");
-    if (const auto plain = detail::to_number<Index>(cell); plain && *plain >= 0) return *plain;
+    auto plain = detail::to_number<Index>(cell);
+    if (!plain) plain = detail::to_number<Index>(ungrouped(cell));
+    if (plain && *plain >= 0) return *plain;
     const std::size_t point = cell.find_first_of(".,");
     const bool grouped = point != std::string_view::npos && point + 4 == cell.size();
     const double value = grouped ? -1 : number(name);
@@ -139,6 +141,28 @@ class CsvReader {
   [[nodiscard]] std::string_view raw(std::string_view name) const {
     const std::size_t k = column(name).value_or(cells_.size());
     return k < cells_.size() ? std::string_view(cells_[k]) : std::string_view();
+  }
+
+  /// A # starts a comment, unless it starts the first of several cells, as in "#N/A,rigid".
+  [[nodiscard]] bool at_comment() const {
+    if (bytes_[at_] != '#') return false;
+    const auto line = std::string_view(bytes_).substr(at_, bytes_.find_first_of("\r\n", at_) - at_);
+    return line.starts_with("# ") || line.find(separator_) == std::string_view::npos;
+  }
+
+  /// `cell` without the marks between its groups of three digits, if they can only be that.
+  [[nodiscard]] std::string ungrouped(std::string_view cell) const {
+    for (const std::string_view mark : {" ", "\xc2\xa0", "\xe2\x80\xaf", "'", ","}) {
+      if (mark == "," && separator_ != ',') break;
+      std::string digits(cell);
+      for (std::size_t tail = 3; digits.size() > tail + mark.size() && tail < 18; tail += 3) {
+        const std::size_t at = digits.size() - tail - mark.size();
+        if (digits.compare(at, mark.size(), mark) != 0) break;
+        digits.erase(at, mark.size());
+      }
+      if (digits.size() < cell.size()) return digits;
+    }
+    return std::string(cell);
   }
 
   [[nodiscard]] bool repeats_header() const {

@@ -9,6 +9,8 @@
 #include <boost/locale/utf.hpp>
 
 #include <algorithm>
+#include <array>
+#include <cmath>
 #include <cstdint>
 #include <iomanip>
 #include <map>
@@ -43,6 +45,22 @@ namespace detail {
   return true;
 }
 
+/// What R, pandas, databases and spreadsheets put where a value is missing or wrong.
+[[nodiscard]] inline bool is_missing_value(std::string_view name) {
+  return std::ranges::any_of(
+      std::array{"NA", "<NA>", "NaN", "nan", "NULL", "#N/A", "#REF!", "#NAME?", "#VALUE!"},
+      [&](const char* mark) { return name == mark; });
+}
+
+/// What is left of a name that may be mistyped: "Non-rigid." is "nonrigid". Numbers stay whole.
+[[nodiscard]] inline std::string bare_spelling(std::string_view name) {
+  constexpr std::string_view marks = " .-_";
+  std::string bare = lower_case(name);
+  if (std::ranges::any_of(name, is_digit) || trimmed(name, marks).empty()) return bare;
+  std::erase_if(bare, [&](char c) { return marks.find(c) != std::string_view::npos; });
+  return bare;
+}
+
 /// One column of a table, as a name or none for each vertex.
 class NameColumn {
  public:
@@ -74,10 +92,14 @@ class NameColumn {
     if (const auto known = ids_by_name_.find(name); known != ids_by_name_.end())
       return known->second;
     if (!is_utf8(name)) row.fail("the ", column_, " is not UTF-8; save the file as CSV UTF-8");
-    const auto [twin, fresh] = spellings_.emplace(lower_case(name), name);
+    if (is_missing_value(name)) {
+      row.fail("the ", column_, ' ', excerpt(name), " is how a program marks a missing value; ",
+               "empty the cell, or choose another name");
+    }
+    const auto [twin, fresh] = spellings_.emplace(bare_spelling(name), name);
     if (!fresh) {
       row.fail("the ", column_, ' ', excerpt(name), " differs from ", excerpt(twin->second),
-               " only in case; spell them alike, or further apart");
+               " only in case or punctuation; spell them alike, or further apart");
     }
     return ids_by_name_.emplace(name, static_cast<int>(ids_by_name_.size())).first->second;
   }

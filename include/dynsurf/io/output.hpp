@@ -4,8 +4,9 @@
 
 #include <dynsurf/io/file.hpp>
 
-#include <cstdio>
+#include <unistd.h>
 #include <filesystem>
+#include <fstream>
 #include <memory>
 #include <random>
 #include <string>
@@ -49,7 +50,7 @@ class PartialPath {
   fail_in(shown, "cannot write: ", reason);
 }
 
-/// Throws if `output` is a folder or, by any name, one of the `inputs`.
+/// Throws if `output` is a folder, is write-protected or is, by any name, one of the `inputs`.
 inline void require_replaceable(const Path& output, const std::vector<Path>& inputs) {
   std::error_code error;
   if (!std::filesystem::exists(output, error)) return;
@@ -59,6 +60,8 @@ inline void require_replaceable(const Path& output, const std::vector<Path>& inp
       fail_to_write(output, "it is an input, and would be replaced");
     }
   }
+  // A rename would pass over the protection.
+  if (access(output.c_str(), W_OK) != 0) fail_to_write(output, system_reason());
 }
 
 }  // namespace detail

@@ -5,7 +5,12 @@
 #include <dynsurf/io/detail/series.hpp>
 #include <dynsurf/io/output.hpp>
 
+#include <fcntl.h>
+#include <sys/file.h>
+#include <unistd.h>
+#include <algorithm>
 #include <filesystem>
+#include <fstream>
 #include <map>
 #include <mutex>
 #include <optional>
@@ -16,6 +21,37 @@
 #include <vector>
 
 namespace dynsurf {
+namespace detail {
+
+/// Marks a folder as in use. The system lifts the mark when the process ends, however it does.
+class FolderLock {
+ public:
+  explicit FolderLock(const Path& folder)
+      : descriptor_(open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC)),
+        held_(descriptor_ >= 0 && flock(descriptor_, LOCK_EX | LOCK_NB) == 0) {}
+  FolderLock(const FolderLock&) = delete;
+  FolderLock& operator=(const FolderLock&) = delete;
+  ~FolderLock() {
+    if (descriptor_ >= 0) close(descriptor_);
+  }
+
+  [[nodiscard]] bool held() const { return held_; }
+
+ private:
+  int descriptor_;
+  bool held_;
+};
+
+/// Removes the unfinished results that killed processes have left in `folder`.
+inline void remove_abandoned(const Path& folder) {
+  std::error_code ignored;
+  for (const Path& entry : std::filesystem::directory_iterator(folder, ignored)) {
+    if (!entry.filename().string().starts_with(partial_prefix)) continue;
+    if (const FolderLock lock(entry); lock.held()) std::filesystem::remove_all(entry, ignored);
+  }
+}
+
+}  // namespace detail
 
 /// Files written into a hidden folder and moved to their place by `commit`.
 ///
@@ -33,6 +69,8 @@ class OutputFolder {
       inputs_.insert(std::filesystem::weakly_canonical(input, error));
     std::filesystem::create_directories(partial_.path(), error);
     if (error) detail::fail_to_write(folder_, error.message());
+    in_use_.emplace(partial_.path());
+    detail::remove_abandoned(folder_);
   }
 
   /// Where to write the result's file `name`, which may lie in a subfolder.
@@ -160,6 +198,7 @@ class OutputFolder {
   Path folder_;
   NewFolders created_;
   detail::PartialPath partial_;
+  std::optional<detail::FolderLock> in_use_;
   std::set<Path> inputs_;
   std::set<Path> frames_;
   std::map<Path, std::vector<Path>> series_;  ///< The earlier frames in each subfolder.

@@ -117,10 +117,11 @@ template <Real Scalar>
 [[nodiscard]] std::string mesh_bytes(const Path& name, const VerticesRef<Scalar>& vertices,
                                      const FacesRef& faces, const VertexAttributes& extra = {}) {
   require_mesh_name(name);
-  require(vertices.allFinite(), name.string(), ": a coordinate to be written is not finite");
+  const std::string extension = extension_of(name);
+  require(extension == ".stl" ? vertices.template cast<float>().allFinite() : vertices.allFinite(),
+          name.string(), ": a coordinate to be written is not finite");
   require(faces.size() == 0 || (faces.minCoeff() >= 0 && faces.maxCoeff() < vertices.rows()),
           name.string(), ": a face to be written names none of the ", vertices.rows(), " vertices");
-  const std::string extension = extension_of(name);
   if (extension == ".ply") return ply_bytes<Scalar>(vertices, faces, extra);
   require(extra.colours.size() == 0 && extra.values.empty(), name.string(),
           ": only PLY holds colours and per-vertex values");

@@ -32,7 +32,7 @@ class MeshFrames {
     // Separate triangles are numbered alike in any mesh of their size. What tells their
     // connectivity is which corners coincide.
     const std::vector<int>& corners = first_.polygons.corners;
-    if (std::ssize(corners) == first_.vertex_count() && !has_unused_vertices(first_)) {
+    if (std::ssize(corners) == first_.vertex_count() && first_.unused_count() == 0) {
       soup_ = first_.position_numbers();
       unconnected_stl_ = extension_of(file_) == ".stl" && soup_.back() + 1 == std::ssize(soup_);
     }
@@ -69,12 +69,6 @@ class MeshFrames {
     }
   };
 
-  static bool has_unused_vertices(const ParsedMesh<Scalar>& mesh) {
-    std::vector<bool> used(mesh.vertex_count());
-    for (const int v : mesh.polygons.corners) used[v] = true;
-    return std::ranges::count(used, false) > 0;
-  }
-
   /// Throws if `frame` looks cut short beside `other`, a frame of another connectivity. A text
   /// file cut in its last number is well-formed, and so is an OBJ file cut after any face.
   static void require_whole(const Source& frame, const Source& other) {
@@ -90,9 +84,13 @@ class MeshFrames {
               frame.mesh.polygons.size(), " of the ", other.mesh.polygons.size(), " in ",
               other.file.filename().string());
     }
-    if (obj && mid_line && has_unused_vertices(frame.mesh) && !has_unused_vertices(other.mesh)) {
-      fail_in(frame.file, "the file is truncated: it stops within a line, at face ",
-              frame.mesh.polygons.size(), ", before all its vertices are used");
+    if (!obj || own.size() >= others.size()) return;
+    const Index unused = frame.mesh.unused_count();
+    if (unused > (mid_line ? 0 : frame.mesh.vertex_count() / 10) &&
+        other.mesh.unused_count() == 0) {
+      fail_in(frame.file, "the file is truncated: its faces stop at number ",
+              frame.mesh.polygons.size(), " and leave ", unused, " vertices unused, while ",
+              other.file.filename().string(), " leaves none");
     }
   }
 

@@ -19,6 +19,7 @@ template <Real Scalar>
   // A face may name a vertex that comes later, so the highest index is checked at the end.
   std::int64_t highest = 0;
   const char* highest_at = nullptr;
+  bool ends_in_face = false;
 
   const auto read_face = [&] {
     do {
@@ -35,8 +36,9 @@ template <Real Scalar>
       mesh.polygons.corners.push_back(
           static_cast<int>(index > 0 ? index - 1 : mesh.vertex_count() + index));
     } while (text.more_on_line());
+    ends_in_face = text.rest().empty();
     if (mesh.polygons.close()) return;
-    if (text.rest().empty()) text.unexpected("", "a face's third corner");
+    if (ends_in_face) text.unexpected("", "a face's third corner");
     text.fail("a face has fewer than 3 corners");
   };
 
@@ -56,6 +58,11 @@ template <Real Scalar>
   if (highest > mesh.vertex_count()) {
     text.seek(highest_at);
     text.fail(out_of_range(highest, mesh.vertex_count()));
+  }
+  // Nothing in the format says how long it is, but a few stray vertices are all that is usual.
+  if (ends_in_face && mesh.unused_count() > 16 + mesh.vertex_count() / 100) {
+    text.fail("the file is truncated: it stops within a face and leaves ", mesh.unused_count(),
+              " vertices unused (if it is whole, end it with a newline)");
   }
   if (mesh.face_bytes.bytes.empty()) mesh.face_bytes = {};
   return mesh;

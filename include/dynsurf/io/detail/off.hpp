@@ -13,8 +13,9 @@ namespace dynsurf::detail {
 
 /// Moves past the keyword, which may be absent or run into the first count.
 inline void skip_off_keyword(TextReader& text) {
-  if (!text.find_word() || is_digit(*text.position())) return;
+  text.find_word();
   const std::string_view keyword = text.word();
+  if (std::ranges::all_of(keyword, is_digit)) return text.seek(keyword.data());
   std::string_view rest = keyword;
   for (const std::string_view prefix : {"ST", "C", "N"}) {
     if (rest.starts_with(prefix)) rest.remove_prefix(prefix.size());

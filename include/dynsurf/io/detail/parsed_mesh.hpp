@@ -36,6 +36,13 @@ struct ParsedMesh {
     return Eigen::Map<const Vertices<Scalar>>(coordinates.data(), vertex_count(), 3);
   }
 
+  /// How many vertices are in no polygon.
+  [[nodiscard]] Index unused_count() const {
+    std::vector<char> used(vertex_count());
+    for (const int v : polygons.corners) used[v] = 1;
+    return std::ranges::count(used, 0);
+  }
+
   /// For each vertex, the number of its position among the distinct ones.
   [[nodiscard]] std::vector<int> position_numbers() const {
     return dynsurf::weld(vertices(), Faces()).welded_of;

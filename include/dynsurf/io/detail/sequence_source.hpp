@@ -2,13 +2,13 @@
 /// @file
 /// Finding the files that a sequence's name stands for.
 
+#include <dynsurf/io/detail/array_layout.hpp>
 #include <dynsurf/io/detail/series.hpp>
 #include <dynsurf/io/detail/text_reader.hpp>
 
 #include <glob.h>
 #include <algorithm>
 #include <filesystem>
-#include <iterator>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -81,7 +81,7 @@ template <class Keep>
 [[nodiscard]] inline std::vector<Path> expand_glob(const Path& pattern) {
   glob_t found{};
   const std::unique_ptr<glob_t, void (*)(glob_t*)> release(&found, globfree);
-  if (glob(pattern.c_str(), 0, nullptr, &found) != 0) fail_in(pattern, "no file matches");
+  if (glob(pattern.c_str(), GLOB_TILDE, nullptr, &found) != 0) fail_in(pattern, "no file matches");
   return {found.gl_pathv, found.gl_pathv + found.gl_pathc};
 }
 
@@ -91,10 +91,11 @@ template <class Keep>
   const std::vector<Path> meshes = those(files, is_mesh_name);
   const std::vector<Path> numbered = those(files, is_numbered_mesh);
   if (numbered.size() > 1) return {.meshes = order_series(numbered, folder, allow_gaps)};
-  // Beside a mesh, an .npy file is more likely some result than the mesh's positions.
   const std::vector<Path> caches = those(files, [&](const Path& file) {
-    return is_cache_name(file) && !is_faces_array(file) &&
-           (meshes.empty() || extension_of(file) != ".npy");
+    if (extension_of(file) != ".npy") return is_cache_name(file);
+    if (is_faces_array(file) || !numbered.empty()) return false;
+    const std::vector<Index> shape = read_array_layout(file).shape;
+    return shape.size() == 3 && shape[2] == 3;
   });
   if (caches.size() > 1) {
     fail_in(folder, "holds both ", caches[0].filename().string(), " and ",
@@ -115,7 +116,8 @@ template <class Keep>
       name.string().find_first_of("*?[") != std::string::npos) {
     const std::vector<Path> meshes = those(expand_glob(name), is_mesh_name);
     if (meshes.empty()) fail_in(name, "no OBJ, PLY, OFF or STL file matches");
-    return {.meshes = order_series(meshes, name, allow_gaps)};
+    const std::vector<Path> numbered = those(meshes, is_numbered_mesh);
+    return {.meshes = order_series(numbered.size() > 1 ? numbered : meshes, name, allow_gaps)};
   }
   if (is_mesh_name(name)) return {.meshes = {name}};
   if (is_cache_name(name)) return {.cache = name};
