@@ -16,25 +16,24 @@ template <Real Scalar>
   TextReader text(bytes, file);
   ParsedMesh<Scalar> mesh;
   mesh.coordinates.reserve((bytes.size() - std::min(bytes.size(), known.bytes.size())) / 8);
-  // A face may name a vertex that comes later, so the highest index is checked at the end.
+  // A face may name a vertex that comes later, so the highest such index is checked at the end.
   std::int64_t highest = 0;
   const char* highest_at = nullptr;
   bool ends_in_face = false;
 
   const auto read_face = [&] {
+    const Index count = mesh.vertex_count();
     do {
       const std::int64_t index = text.integer('/');
       text.skip_word();  // The texture coordinate and the normal.
-      if (index > highest) {
-        highest = index;
-        highest_at = text.position();
-      } else if (index == 0) {
-        text.fail("vertex index 0 is out of range: OBJ counts from 1");
-      } else if (index < -mesh.vertex_count()) {
-        text.fail(out_of_range(index, mesh.vertex_count()), " so far");
+      if (index <= 0 || index > count) [[unlikely]] {
+        if (index == 0) text.fail("vertex index 0 is out of range: OBJ counts from 1");
+        if (index < -count) text.fail(out_of_range(index, count), " so far");
+        if (index > highest) highest_at = text.position();
+        highest = std::max(highest, index);
       }
       mesh.polygons.corners.push_back(
-          static_cast<int>(index > 0 ? index - 1 : mesh.vertex_count() + index));
+          static_cast<int>(index > 0 ? index - 1 : count + index));
     } while (text.more_on_line());
     ends_in_face = text.rest().empty();
     if (mesh.polygons.close()) return;
@@ -43,15 +42,18 @@ template <Real Scalar>
   };
 
   for (; text.find_word(); text.next_line()) {
-    const std::string_view keyword = text.word();
-    if (keyword == "v") {
+    if (text.skip_letter('v')) {
       // A weight or a colour may follow.
       for (int k = 0; k < 3; ++k) mesh.coordinates.push_back(text.real<Scalar>());
       mesh.face_bytes.bytes = {};
-    } else if (keyword == "f") {
-      if (mesh.polygons.size() == 0 && mesh.skips_faces("obj", text.rest(), known)) return mesh;
+    } else if (text.skip_letter('f')) {
+      if (mesh.polygons.size() == 0) {
+        if (mesh.skips_faces("obj", text.rest(), known)) return mesh;
+        // A closed surface has twice as many triangles as vertices.
+        mesh.polygons.reserve_triangles(std::min(2 * mesh.vertex_count(), std::ssize(text.rest()) / 8));
+      }
       read_face();
-    } else if (static_cast<unsigned char>(keyword[0]) < ' ' && keyword != "\x1a") {
+    } else if (const unsigned char c = *text.position(); c < ' ' && c != '\x1a') {
       text.fail("found binary data where an OBJ statement should be");
     }
   }

@@ -52,6 +52,7 @@ template <Real Scalar>
     for (int k = 0; k < 3; ++k) mesh.coordinates[3 * v + k] = text.real<Scalar>();
   }
   if (mesh.skips_faces("off " + std::to_string(faces), text.rest(), known)) return mesh;
+  mesh.polygons.reserve_triangles(faces);
   for (std::int64_t f = 0; f < faces; ++f) {
     next_row();
     const std::int64_t corners = text.integer();

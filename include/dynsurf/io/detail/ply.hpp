@@ -57,6 +57,7 @@ class PlyReader {
   /// The polygons in the property `list` of every row.
   Polygons polygons(const PlyElement& element, const PlyProperty& list, Index vertex_count) {
     Polygons result;
+    result.reserve_triangles(std::min<std::size_t>(element.count, rest().size() / 4));
     for_each_property(element, [&](const PlyProperty& p) {
       if (&p != &list) return skip(p);
       for (std::int64_t left = length(p); left > 0; --left) {
@@ -108,8 +109,9 @@ class PlyReader {
 
   std::int64_t whole(const NumberType& type) {
     if (!header_.binary && type.kind != 'f') return text_.integer();
+    if (type.kind != 'f' && type.size < 8) return static_cast<std::int64_t>(next_binary(type));
     const double value = header_.binary ? next_binary(type) : text_.real<double>();
-    if (!(std::abs(value) < 0x1p62) || (type.kind == 'f' && value != std::floor(value))) {
+    if (!(std::abs(value) < 0x1p62) || value != std::floor(value)) {
       fail(concat(value, " is neither a count nor an index"));
     }
     return static_cast<std::int64_t>(value);

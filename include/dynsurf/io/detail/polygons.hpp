@@ -29,6 +29,10 @@ struct Polygons {
   [[nodiscard]] std::span<const int> operator[](std::size_t p) const {
     return {corners.data() + (p == 0 ? 0 : ends[p - 1]), corners.data() + ends[p]};
   }
+  void reserve_triangles(std::size_t count) {
+    corners.reserve(3 * count);
+    ends.reserve(count);
+  }
   /// Makes a polygon of the corners added since the last. False if they are fewer than three.
   bool close() {
     const int end = static_cast<int>(corners.size());

@@ -92,6 +92,14 @@ class TextReader {
     return {start, at_};
   }
 
+  /// Moves past the word at the cursor if it is this one letter.
+  bool skip_letter(char letter) {
+    const bool found = end_ - at_ > 1 ? at_[0] == letter && (is_space(at_[1]) || at_[1] == '\\')
+                                      : at_ != end_ && at_[0] == letter;
+    at_ += found ? 1 : 0;
+    return found;
+  }
+
   /// Moves past what is left of the current word.
   void skip_word() {
     while (at_ != end_ && !is_space(*at_) && *at_ != '#' && !continues()) ++at_;
@@ -113,9 +121,10 @@ class TextReader {
 
   /// Reads the line's next word, up to `stop`, as a whole number.
   std::int64_t integer(char stop = ' ') {
-    if (end_ - at_ > decimal_lookahead && *at_ == ' ') [[likely]] {
-      const EightDigits digits(at_ + 1);
-      const char* const next = at_ + 1 + digits.count();
+    if (end_ - at_ > decimal_lookahead) [[likely]] {
+      const char* const first = *at_ == ' ' ? at_ + 1 : at_;
+      const EightDigits digits(first);
+      const char* const next = first + digits.count();
       if (digits.count() > 0 && (is_space(*next) || *next == stop)) [[likely]] {
         at_ = next;
         return static_cast<std::int64_t>(digits.as_integer());
