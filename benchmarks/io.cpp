@@ -116,7 +116,7 @@ Index label_round_trip(const FileSequence<float>& sequence, const Workspace& fol
     add_obj("read_obj" + size + "_one_frame", tori(side, 1, "obj"), false);
     add_obj("read_obj" + size, tori(side, 20, "obj"), true);
     add("read_ply" + size + "_one_frame/dynsurf", tori(side, 1, "ply"), read_all);
-for (const std::string format : {"ply", "off", "stl", "pc2"}) {
+    for (const std::string format : {"ply", "off", "stl", "pc2"}) {
       add(detail::concat("read_", format, size, "/dynsurf"), tori(side, 20, format), read_all);
     }
     for (const std::string format : {"obj", "ply"}) {

@@ -162,7 +162,8 @@ class NameColumn {
 
   VertexLabels labels{.regions = std::vector(colours.size(), -1)};
   for (const std::uint32_t colour : palette) {
-    labels.class_names.push_back(concat('#', std::hex, std::setfill('0'), std::setw(6), colour));
+    labels.class_names.push_back(
+        concat('#', std::setbase(16), std::setfill('0'), std::setw(6), colour));
   }
   for (const std::uint32_t colour : colours) {
     const auto found = palette.find(colour);

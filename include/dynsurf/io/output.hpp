@@ -26,7 +26,7 @@ class PartialPath {
  public:
   explicit PartialPath(const Path& parent) {
     std::random_device device;
-    path_ = parent / concat(partial_prefix, std::hex, device(), device());
+    path_ = parent / concat(partial_prefix, device(), device());
   }
   PartialPath(const PartialPath&) = delete;
   PartialPath& operator=(const PartialPath&) = delete;

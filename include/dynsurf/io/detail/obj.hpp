@@ -32,8 +32,7 @@ template <Real Scalar>
         if (index > highest) highest_at = text.position();
         highest = std::max(highest, index);
       }
-      mesh.polygons.corners.push_back(
-          static_cast<int>(index > 0 ? index - 1 : count + index));
+      mesh.polygons.corners.push_back(static_cast<int>(index > 0 ? index - 1 : count + index));
     } while (text.more_on_line());
     ends_in_face = text.rest().empty();
     if (mesh.polygons.close()) return;
@@ -50,7 +49,8 @@ template <Real Scalar>
       if (mesh.polygons.size() == 0) {
         if (mesh.skips_faces("obj", text.rest(), known)) return mesh;
         // A closed surface has twice as many triangles as vertices.
-        mesh.polygons.reserve_triangles(std::min(2 * mesh.vertex_count(), std::ssize(text.rest()) / 8));
+        mesh.polygons.reserve_triangles(
+            std::min(2 * mesh.vertex_count(), std::ssize(text.rest()) / 8));
       }
       read_face();
     } else if (const unsigned char c = *text.position(); c < ' ' && c != '\x1a') {
