@@ -44,16 +44,21 @@ class Part {
   explicit Part(const T& value)
       : value_(&value),
         write_([](std::ostream& out, const void* part) { out << *static_cast<const T*>(part); }) {}
+  explicit Part(std::ios_base& (&manipulator)(std::ios_base&)) : manipulator_(&manipulator) {}
   explicit Part(const char* text)
       : value_(text),
         write_([](std::ostream& out, const void* part) { out << static_cast<const char*>(part); }) {
   }
 
-  void write(std::ostream& out) const { write_(out, value_); }
+  void write(std::ostream& out) const {
+    if (manipulator_ == nullptr) return write_(out, value_);
+    out << manipulator_;
+  }
 
  private:
-  const void* value_;
-  void (*write_)(std::ostream&, const void*);
+  const void* value_ = nullptr;
+  void (*write_)(std::ostream&, const void*) = nullptr;
+  std::ios_base& (*manipulator_)(std::ios_base&) = nullptr;
 };
 
 [[nodiscard, gnu::noinline]] inline std::string join(std::initializer_list<Part> parts) {
