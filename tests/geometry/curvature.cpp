@@ -77,6 +77,24 @@ TEST_CASE("principal directions on a torus run round the tube and along it") {
   CHECK(measured(shapes::sphere(1, 8, 5)).direction1.rowwise().norm().isOnes(1e-9));
 }
 
+TEST_CASE("the shape operator has the principal curvatures and directions") {
+  const shapes::Mesh mesh = shapes::noisy(shapes::torus(0.4, 20, 9), 0.02);
+  const Topology topology(mesh);
+  const auto positions = detail::single_frame(detail::VertexView(mesh.vertices));
+  CurvatureField<double> field;
+  field.fit(positions, topology);
+  field.smooth({mesh.vertices, topology, 0.3});
+  const Curvatures<double> found = measured(mesh, 0.3);
+  for (Index v = 0; v < topology.vertex_count(); ++v) {
+    const auto [xx, yy, zz, xy, xz, yz] = field.shape_operator(v);
+    const Eigen::Vector3d first = found.direction1.row(v);
+    const Eigen::Vector3d second = found.direction2.row(v);
+    const Eigen::Matrix3d expected =
+        found.k1[v] * first * first.transpose() + found.k2[v] * second * second.transpose();
+    REQUIRE(expected.isApprox(Eigen::Matrix3d{{xx, xy, xz}, {xy, yy, yz}, {xz, yz, zz}}, 1e-9));
+  }
+}
+
 TEST_CASE("smoothing removes noise, and leaves a sphere as it is") {
   const shapes::Mesh torus = shapes::torus(0.4, 80, 32);
   const Vector<double> clean = measured(torus).shape_index;

@@ -1,4 +1,4 @@
-#include <dynsurf/mesh/topology.hpp>
+#include <dynsurf/mesh/seams.hpp>
 #include <dynsurf/mesh/weld.hpp>
 
 #include "support/catch.hpp"
@@ -30,6 +30,18 @@ TEST_CASE("welding joins equal points only") {
   CHECK(weld(Vertices<double>(), Faces()).welded_of.empty());
   points(2, 1) = std::nan("");
   CHECK_THROWS_WITH(weld(points, Faces()), says("vertex 2"));
+}
+
+TEST_CASE("seams close without renumbering, and surfaces that only touch stay apart") {
+  const shapes::Mesh ball = shapes::sphere(1, 9, 5);
+  const shapes::Mesh mesh = shapes::joined(shapes::joined(ball, ball), shapes::soup(ball));
+  const auto [topology, welded_to] = close_seams(mesh.vertices, mesh.faces);
+  CHECK(topology.component_count() == 3);
+  CHECK(topology.defects().boundary_edges == 0);
+  for (Index v = 0; v < mesh.vertices.rows(); ++v) {
+    REQUIRE(mesh.vertices.row(welded_to[v]) == mesh.vertices.row(v));
+    REQUIRE(topology.status(welded_to[v]) == VertexStatus::regular);
+  }
 }
 
 }  // namespace weld_tests

@@ -56,7 +56,7 @@ class CurvatureField {
     detail::refine_rim_normals(positions, topology, elements_);
     gentlest_ = detail::splat<L>(flatness) / simd::sqrt(area_);
     tensors_.resize(positions.size());
-    for (Index v = 0; v < topology.vertex_count(); ++v) tensors_[v] = fit_ring(v);
+    for (Index v = 0; v < topology.vertex_count(); ++v) fit_ring(v);
   }
 
   /// Smooths the tensors, on top of any smoothing before. Undefined ones do not spread.
@@ -78,15 +78,35 @@ class CurvatureField {
     const L rise = dot(n, tilt);
     const L squared = xx * xx + yy * yy + xx * yy + xy * xy + xz * xz + yz * yz - dot(tilt, tilt) +
                       splat<L>(0.25) * rise * rise;
-    const L usable = topology_->status(v) == VertexStatus::non_manifold ? zero : weight;
-    // Adding 0 · rise makes the result NaN where the normal is.
-    const L scale =
-        simd::select(usable > zero, L(1) / weight, detail::undefined<L>()) + zero * rise;
+    const L scale = unweighting(v);
     const Vec3<L>& p = (*positions_)[v];
     const L rounding =
         splat<L>(2 * detail::epsilon<L>) * (simd::abs(p.x) + simd::abs(p.y) + simd::abs(p.z));
     return {scale * mean, scale * simd::sqrt(simd::select(squared > zero, squared, zero)),
             gentlest_ + scale * rounding};
+  }
+
+  /// The shape operator at vertex `v` in world coordinates: xx, yy, zz, xy, xz, yz. Its eigenvalues
+  /// are κ₁, κ₂ and, along the normal, 0. NaN where the curvature is undefined.
+  [[nodiscard]] std::array<L, 6> shape_operator(Index v) const {
+    const auto& [weight, mean, xx, xy, xz, yy, yz] = tensors_[v];
+    const Vec3<L>& n = elements_[v].normal;
+    const L half = detail::splat<L>(0.5);
+    // With P = I - nnᵀ, it is P(D + level · I)P = D + level · I - ngᵀ - gnᵀ.
+    const Vec3<L> tilt = deviator_times(v, n);
+    const L rise = dot(n, tilt);
+    const L level = mean + half * rise;
+    const Vec3<L> g = tilt + half * (level - rise) * n;
+    const L scale = unweighting(v);
+    const auto entry = [&](const L& value, const L& a, const L& b) {
+      return scale * (value - a - b);
+    };
+    return {entry(level + xx, n.x * g.x, n.x * g.x),
+            entry(level + yy, n.y * g.y, n.y * g.y),
+            entry(level - xx - yy, n.z * g.z, n.z * g.z),
+            entry(xy, n.x * g.y, n.y * g.x),
+            entry(xz, n.x * g.z, n.z * g.x),
+            entry(yz, n.y * g.z, n.z * g.y)};
   }
 
   /// The unit direction of κ₁ at vertex `v`, up to sign. At an umbilic it is some tangent.
@@ -111,12 +131,20 @@ class CurvatureField {
   /// A weight, and times it: the mean curvature and xx, xy, xz, yy, yz of the traceless rest.
   using Tensor = std::array<L, 7>;
 
+  /// 1 / weight, or NaN at a vertex that has no curvature.
+  [[nodiscard]] L unweighting(Index v) const {
+    if (topology_->status(v) == VertexStatus::non_manifold) return detail::undefined<L>();
+    const L& weight = tensors_[v][0];
+    return simd::select(weight + detail::nan_of(elements_[v].normal.x) > L(0), L(1) / weight,
+                        detail::undefined<L>());
+  }
+
   [[nodiscard]] Vec3<L> deviator_times(Index v, const Vec3<L>& a) const {
     const auto& [weight, mean, xx, xy, xz, yy, yz] = tensors_[v];
     return {dot({xx, xy, xz}, a), dot({xy, yy, yz}, a), dot({xz, yz, -xx - yy}, a)};
   }
 
-  [[nodiscard]] Tensor fit_ring(Index v) const {
+  void fit_ring(Index v) {
     const std::vector<Vec3<L>>& positions = *positions_;
     const auto [s, t] = detail::tangents(elements_[v].normal);
     const L zero(0);
@@ -150,19 +178,19 @@ class CurvatureField {
     const L d = unit * (xp - yq) - mean * stretch;
     const L b = unit * mixed - mean * shear;
 
-    // A comparison with NaN fails, so `mean - mean` also rules out undefined normals.
-    const auto solved = roundness + (mean - mean) > detail::splat<L>(64 * detail::epsilon<L>);
+    const auto solved =
+        roundness + detail::nan_of(mean) > detail::splat<L>(64 * detail::epsilon<L>);
     const L weight = topology_->status(v) == VertexStatus::non_manifold ? zero : elements_[v].area;
     const Vec3<L> image_s = d * s + b * t;
     const Vec3<L> image_t = b * s - d * t;
     const auto kept = [&](const L& value) { return simd::select(solved, weight * value, zero); };
-    return {kept(L(1)),
-            kept(mean),
-            kept(s.x * image_s.x + t.x * image_t.x),
-            kept(s.x * image_s.y + t.x * image_t.y),
-            kept(s.x * image_s.z + t.x * image_t.z),
-            kept(s.y * image_s.y + t.y * image_t.y),
-            kept(s.y * image_s.z + t.y * image_t.z)};
+    tensors_[v] = {kept(L(1)),
+                   kept(mean),
+                   kept(s.x * image_s.x + t.x * image_t.x),
+                   kept(s.x * image_s.y + t.x * image_t.y),
+                   kept(s.x * image_s.z + t.x * image_t.z),
+                   kept(s.y * image_s.y + t.y * image_t.y),
+                   kept(s.y * image_s.z + t.y * image_t.z)};
   }
 
   const std::vector<Vec3<L>>* positions_ = nullptr;

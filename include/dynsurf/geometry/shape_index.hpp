@@ -17,7 +17,7 @@ namespace detail {
 /// (2/π)·atan(x) for |x| ≤ 1, exact at ±1.
 template <Lane L>
 [[nodiscard]] L quarter_turns(const L& x) {
-  if constexpr (std::same_as<dynsurf::LaneScalar<L>, double>) {
+  if constexpr (std::same_as<LaneScalar<L>, double>) {
     return splat<L>(2 / std::numbers::pi) * simd::atan2(x, L(1));
   } else {
     // A minimax fit, as good as float holds, and several times as fast as the general function.

@@ -37,7 +37,7 @@ namespace detail {
 /// `value` in every lane.
 template <Lane L>
 [[nodiscard]] L splat(double value) {
-  return L(static_cast<dynsurf::LaneScalar<L>>(value));
+  return L(static_cast<LaneScalar<L>>(value));
 }
 
 template <Lane L>
@@ -45,9 +45,15 @@ template <Lane L>
   return splat<L>(std::numeric_limits<double>::quiet_NaN());
 }
 
+/// NaN where `x` is not finite, and else 0. Added to one side, it makes a comparison fail there.
+template <Lane L>
+[[nodiscard]] L nan_of(const L& x) {
+  return L(0) * x;
+}
+
 /// The rounding error of `L`'s scalar, relative to 1.
 template <Lane L>
-inline constexpr double epsilon = std::numeric_limits<dynsurf::LaneScalar<L>>::epsilon();
+inline constexpr double epsilon = std::numeric_limits<LaneScalar<L>>::epsilon();
 
 /// Two unit vectors that make a right-handed frame with the unit vector `n` (Duff et al. 2017).
 template <Lane L>

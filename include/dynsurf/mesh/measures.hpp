@@ -7,6 +7,9 @@
 
 #include <Eigen/Geometry>
 
+#include <cmath>
+#include <numbers>
+
 namespace dynsurf {
 namespace detail {
 
@@ -44,15 +47,29 @@ template <VertexMatrix V>
   return sum / areas.sum();
 }
 
-[[nodiscard]] inline bool is_wound_inward(const VertexView<double>& points, const Faces& faces) {
-  const Vector<double> areas = vertex_areas(points, faces);
-  const Eigen::Vector3d centre = centroid(points, areas);
-  double volume = 0;
+/// Which way a surface faces, in four numbers that change sign with its winding: its mean normal,
+/// and the volume between it and its centroid. A plane has length 1, and so has a sphere.
+[[nodiscard]] inline Eigen::Vector4d facing(const VertexView<double>& points, const Faces& faces) {
+  if (faces.rows() == 0) return Eigen::Vector4d::Zero();
+  const Eigen::Vector3d origin = points[faces(0, 0)];
+  Eigen::Vector3d normal = Eigen::Vector3d::Zero();
+  Eigen::Vector3d moment = Eigen::Vector3d::Zero();
+  double area = 0;
+  double flux = 0;
   for (Index f = 0; f < faces.rows(); ++f) {
-    volume += area_vector(points, faces, f).dot(points[faces(f, 0)] - centre) / 3;
+    const Eigen::Vector3d vector = area_vector(points, faces, f);
+    const Eigen::Vector3d middle =
+        (points[faces(f, 0)] + points[faces(f, 1)] + points[faces(f, 2)]) / 3 - origin;
+    const double size = vector.norm();
+    normal += vector;
+    moment += size * middle;
+    area += size;
+    flux += vector.dot(middle);
   }
-  const double area = areas.sum();
-  return volume < -1e-6 * area * std::sqrt(area);  // A plane's rounding errors decide nothing.
+  if (area == 0) return Eigen::Vector4d::Zero();
+  const double radius = std::sqrt(area / (4 * std::numbers::pi));
+  const double bulge = (flux - normal.dot(moment) / area) / radius;
+  return Eigen::Vector4d(normal.x(), normal.y(), normal.z(), bulge) / area;
 }
 
 }  // namespace detail
@@ -71,7 +88,9 @@ template <VertexMatrix V>
 /// @throws InvalidInput if `vertices` do not match `topology` or are not finite.
 template <VertexMatrix V>
 [[nodiscard]] bool is_wound_inward(const V& vertices, const Topology& topology) {
-  return detail::is_wound_inward(detail::checked_points(vertices, topology), topology.faces());
+  constexpr double rounding = 1e-5;
+  return detail::facing(detail::checked_points(vertices, topology), topology.faces())[3] <
+         -rounding;
 }
 
 /// The topology of `faces`, reversed if they are wound inward.
