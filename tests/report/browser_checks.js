@@ -9,10 +9,12 @@
     if (!holds) failures.push(failure);
   };
   const all = (selector) => [...document.querySelectorAll(selector)];
-  const pixels = (canvas) =>
-    new Uint32Array(canvas.getContext('2d').getImageData(0, 0, canvas.width, canvas.height).data.buffer);
-  const digest = (canvas) => pixels(canvas).reduce((hash, pixel) => (Math.imul(hash, 31) + pixel) | 0, 0);
-  const isDrawn = (canvas) => pixels(canvas).filter(Boolean).length > 0.005 * canvas.width * canvas.height;
+  const pixels = (canvas) => new Uint32Array(
+      canvas.getContext('2d').getImageData(0, 0, canvas.width, canvas.height).data.buffer);
+  const digest = (canvas) =>
+      pixels(canvas).reduce((hash, pixel) => (Math.imul(hash, 31) + pixel) | 0, 0);
+  const isDrawn = (canvas) =>
+      pixels(canvas).filter(Boolean).length > 0.005 * canvas.width * canvas.height;
 
   const checkSurface = (canvas) => {
     const changes = (name, act) => {
@@ -23,13 +25,15 @@
     };
     const point = (type, x, y) => {
       const {left, top, width, height} = canvas.getBoundingClientRect();
-      canvas.dispatchEvent(new PointerEvent(type, {clientX: left + x * width, clientY: top + y * height}));
+      canvas.dispatchEvent(
+          new PointerEvent(type, {clientX: left + x * width, clientY: top + y * height}));
     };
     for (const button of all('.choices button').reverse()) {
       button.click();
       check(isDrawn(canvas), `the view of ${button.textContent} is blank`);
     }
-    if (all('.choices button').length > 1) changes('recolouring', () => all('.choices button').at(-1).click());
+    if (all('.choices button').length > 1)
+      changes('recolouring', () => all('.choices button').at(-1).click());
     changes('dragging', () => {
       point('pointerdown', 0.1, 0.5);
       point('pointermove', 0.15, 0.5);
@@ -51,7 +55,8 @@
   };
 
   addEventListener('error', (event) => failures.push(`${event.message} (line ${event.lineno})`));
-  addEventListener('securitypolicyviolation', (event) => failures.push(`fetches ${event.blockedURI}`));
+  addEventListener(
+      'securitypolicyviolation', (event) => failures.push(`fetches ${event.blockedURI}`));
   addEventListener('load', () => {
     check(all('h1').length === 1, 'the page has no title');
     for (const canvas of all('canvas')) check(isDrawn(canvas), `${canvas.ariaLabel} is blank`);
@@ -62,10 +67,12 @@
       }
     }
     check(all('main script, main img, main b').length === 0, 'text became markup');
-    document.documentElement.textContent = ['',
-      `sections: ${all('section').map(({id}) => id).join(' ')}.`,
+    document.documentElement.textContent = [
+      '', `sections: ${all('section').map(({id}) => id).join(' ')}.`,
       `text: ${encodeURIComponent(all('h1')[0]?.textContent)}`,
-      ...failures.length > 0 ? failures.map((failure) => `failed: ${failure}`) : [`passed: ${checks} checks`],
-      ''].join('\n');
+      ...failures.length > 0 ? failures.map((failure) => `failed: ${failure}`) :
+                               [`passed: ${checks} checks`],
+      ''
+    ].join('\n');
   });
 }

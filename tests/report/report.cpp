@@ -98,8 +98,7 @@ TEST_CASE("a report works in a browser", "[report]") {
 
   Report blank = full_report(12, 6);
   blank.surface.faces.setZero();
-  CHECK(browse(page_of(blank)).out.find("failed: The surface from four sides is blank") !=
-        std::string::npos);
+  CHECK(browse(page_of(blank)).out.find("failed: The surface is blank") != std::string::npos);
 }
 
 TEST_CASE("a report's text cannot end its element", "[report]") {

@@ -26,8 +26,19 @@ const className = (c) => report.classes[c] ?? `class ${c}`;
 const channelName = (c) => report.channels[c] ?? `channel ${c}`;
 const frameNumber = (t) => report.firstFrame + t * report.frameStep;
 
-/** `frame` counts the stored frames. The address may preset some: #colour=Patch&frame=20&turn=90. */
-const state = {layer: null, frame: 0, patch: -1, yaw: 0, pitch: 0.1, up: 1, moving: false};
+/**
+ * `frame` counts the stored frames. The address may preset some: #colour=Patch&frame=20&turn=90.
+ */
+const state = {
+  layer: null,
+  frame: 0,
+  patch: -1,
+  yaw: 0,
+  pitch: 0.1,
+  up: 1,
+  moments: false,
+  moving: false
+};
 const presets = new URLSearchParams(location.hash.slice(1));
 const watchers = [];
 

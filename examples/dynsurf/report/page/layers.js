@@ -1,5 +1,5 @@
 'use strict';
-// The ways to colour the surface. A layer is {name, blend, colourOf(vertex), key()}.
+// The ways to colour the surface. A layer is {name, blend, colourOf(vertex, frame), key()}.
 
 const confidence = readArray('confidence', Float32Array);
 const novelty = readArray('novelty', Float32Array);
@@ -11,8 +11,12 @@ function classLayer(name, values, names, colourOf = categoryColour) {
   for (const value of values) counts.set(value, (counts.get(value) ?? 0) + 1);
   const colour = (c) => c < 0 ? plainColour : colourOf(c);
   const entry = (c) => counts.has(c) &&
-    swatch(colour(c), `${names[c] ?? 'no label'} (${percent(counts.get(c) / values.length, 0)})`);
-  return {name, colourOf: (v) => colour(values[v]), key: () => [...range(names.length), -1].map(entry)};
+      swatch(colour(c), `${names[c] ?? 'no label'} (${percent(counts.get(c) / values.length, 0)})`);
+  return {
+    name,
+    colourOf: (v) => colour(values[v]),
+    key: () => [...range(names.length), -1].map(entry)
+  };
 }
 
 function errorLayer(truth) {
@@ -33,12 +37,13 @@ function shapeLayer(codes) {
   return {
     name: 'Shape index',
     blend: true,
-    colourOf(v) {
-      const code = codes[state.frame * report.surface.vertices + v];
+    colourOf(v, frame) {
+      const code = codes[frame * report.surface.vertices + v];
       return rampColour('diverging', code === 255 ? NaN : code / 254);
     },
-    key: () => [rampKey('diverging', 'cup, −1', '+1, cap'), swatch(rampColour('diverging', 0.5), 'saddle'),
-      swatch(report.colours.missing, 'flat or undefined')],
+    key: () =>
+        [rampKey('diverging', 'cup, −1', '+1, cap'), swatch(rampColour('diverging', 0.5), 'saddle'),
+         swatch(report.colours.missing, 'flat or undefined')],
   };
 }
 
@@ -56,17 +61,17 @@ function makeLayers() {
     patchOf && {
       name: 'Patch',
       colourOf: (v) => categoryColour(patchOf[v]),
-      key: () => [`${extent(patchOf)[1] + 1} patches. The colours only tell neighbours apart.`],
+      key: () => [`${extent(patchOf)[1] + 1} patches, in arbitrary colours`],
     },
     {name: 'Plain', colourOf: () => plainColour, key: () => []},
   ].filter(Boolean);
 }
 
-/** What `Raster.draw` needs to draw `layer` in the frame on view. */
-function paintOf(layer) {
+/** What `Raster.draw` needs to draw `layer` in `frame`. */
+function paintOf(layer, frame) {
   const colours = new Uint8Array(3 * report.surface.vertices);
   for (let v = 0; v < report.surface.vertices; ++v) {
-    [colours[3 * v], colours[3 * v + 1], colours[3 * v + 2]] = layer.colourOf(v);
+    [colours[3 * v], colours[3 * v + 1], colours[3 * v + 2]] = layer.colourOf(v, frame);
   }
   return {colours, blend: Boolean(layer.blend)};
 }

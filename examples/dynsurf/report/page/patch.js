@@ -15,9 +15,10 @@ function patchFacts(patch) {
   const members = range(patchOf.length).filter((v) => patchOf[v] === patch);
   const average = (values) => mean(members.map((v) => values[v]));
   const classes = [...new Set(members.map((v) => labels?.[v] ?? -1))].filter((c) => c >= 0);
-  return legend(classes.map((c) => swatch(categoryColour(c), className(c))),
-    [`${members.length} vertices`, confidence && `confidence ${percent(average(confidence), 0)}`,
-      novelty && `novelty ${number(average(novelty))}`].map((text) => text && html('span', {}, text)));
+  return legend(classes.map((c) => swatch(categoryColour(c), className(c))), [
+    `${members.length} vertices`, confidence && `confidence ${percent(average(confidence), 0)}`,
+    novelty && `novelty ${number(average(novelty))}`
+  ].map((text) => text && html('span', {}, text)));
 }
 
 function patchSection() {
@@ -33,14 +34,16 @@ function patchSection() {
 
   const drawIntervals = (chart, runs, opacity) => {
     for (const {value, begin, end} of runs) {
-      chart.bar(at(begin - 0.5), at(end - 0.5), null, categoryColour(value),
-        `mode ${value}: frames ${at(begin)} to ${at(end - 1)}`, opacity);
+      chart.bar(
+          at(begin - 0.5), at(end - 0.5), null, categoryColour(value),
+          `mode ${value}: frames ${at(begin)} to ${at(end - 1)}`, opacity);
     }
   };
   const channelChart = (channel, runs) => {
     const row = state.patch * channels + channel;
-    const curves = range(2).map((which) =>
-      range(frames).map((i) => decode(codes[(2 * row + which) * frames + i], 255, spans, row)));
+    const curves = range(2).map(
+        (which) => range(frames).map(
+            (i) => decode(codes[(2 * row + which) * frames + i], 255, spans, row)));
     const chart = new Chart(channelName(channel), 360, 120, x, {span: extent(curves.flat())});
     drawIntervals(chart, runs, 0.14);
     chart.curve(times, curves[0], css(observed));
@@ -49,7 +52,9 @@ function patchSection() {
   };
 
   const chooser = html('input', {
-    type: 'number', min: 0, max: patches - 1,
+    type: 'number',
+    min: 0,
+    max: patches - 1,
     onchange: () => update({patch: clamp(Math.round(chooser.valueAsNumber) || 0, 0, patches - 1)}),
   });
   const facts = html('div');
@@ -61,7 +66,8 @@ function patchSection() {
     if (state.patch < 0) return;
     const own = modes.subarray(state.patch * frames, (state.patch + 1) * frames);
     const runs = runsOf(own).filter(({value}) => value !== 255);
-    const timeline = new Chart('Mode intervals', 1120, 66, {...x, title: 'frame'}, {span: [0, 1], ticks: []});
+    const timeline =
+        new Chart('Mode intervals', 1120, 66, {...x, title: 'frame'}, {span: [0, 1], ticks: []});
     drawIntervals(timeline, runs, 1);
     const signals = range(channels).map((channel) => channelChart(channel, runs));
     charts = [timeline, ...signals];
@@ -69,15 +75,22 @@ function patchSection() {
     showFrame();
     chooser.value = state.patch;
     facts.replaceChildren(patchFacts(state.patch));
-    const modeKey = (mode) =>
-      swatch(categoryColour(mode), `mode ${mode} (${percent(own.filter((m) => m === mode).length / frames, 0)})`);
-    body.replaceChildren(legend([...new Set(runs.map(({value}) => value))].map(modeKey)), timeline.element,
-      html('div', {class: 'row'}, legend(swatch(observed, 'signal'), swatch(rebuilt, 'reconstruction'))),
-      grid('min(320px, 100%)', signals.map((chart, c) => figure(channelName(c), '', chart.element))));
+    const modeKey = (mode) => swatch(
+        categoryColour(mode),
+        `mode ${mode} (${percent(own.filter((m) => m === mode).length / frames, 0)})`);
+    body.replaceChildren(
+        legend([...new Set(runs.map(({value}) => value))].map(modeKey)), timeline.element,
+        html(
+            'div', {class: 'row'},
+            legend(swatch(observed, 'signal'), swatch(rebuilt, 'reconstruction'))),
+        grid(
+            'min(320px, 100%)',
+            signals.map((chart, c) => figure(channelName(c), '', chart.element))));
   });
   watch(['frame'], showFrame);
-  return section('patch', 'Patch dynamics',
-    'A patch’s signal is modelled by a few linear systems, its modes, that take turns. The ' +
-      `reconstruction runs each over its intervals, without noise.${thinningNote(stride)}`,
-    html('div', {class: 'row'}, html('label', {}, 'Patch ', chooser), facts), body);
+  return section(
+      'patch', 'Patch dynamics',
+      'A patch’s signal is modelled by a few linear systems, its modes, that take turns. The ' +
+          `reconstruction runs each over its intervals, without noise.${thinningNote(stride)}`,
+      html('div', {class: 'row'}, html('label', {}, 'Patch ', chooser), facts), body);
 }

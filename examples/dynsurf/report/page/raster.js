@@ -2,9 +2,7 @@
 // Draws triangles into a canvas with a depth buffer, so that the page needs no graphics card.
 
 class Raster {
-  constructor(canvas) {
-    this.canvas = canvas;
-  }
+  constructor(canvas) { this.canvas = canvas; }
 
   /** Starts an empty picture. */
   begin(width, height) {
@@ -52,12 +50,15 @@ class Raster {
           if (nearness <= depth[pixel]) continue;
           const nearest = wa >= wb && wa >= wc ? va : wb >= wc ? vb : vc;
           const brightness = wa * points[a + 3] + wb * points[b + 3] + wc * points[c + 3];
+          const sheen = 255 * Math.max(0, brightness - 1);
           depth[pixel] = nearness;
           owner[pixel] = nearest;
           for (let k = 0; k < 3; ++k) {
-            data[4 * pixel + k] = brightness * (blend ?
-              wa * colours[3 * va + k] + wb * colours[3 * vb + k] + wc * colours[3 * vc + k] :
-              colours[3 * nearest + k]);
+            data[4 * pixel + k] = sheen +
+                (brightness - sheen / 255) *
+                    (blend ? wa * colours[3 * va + k] + wb * colours[3 * vb + k] +
+                             wc * colours[3 * vc + k] :
+                             colours[3 * nearest + k]);
           }
           data[4 * pixel + 3] = 255;
         }
@@ -65,19 +66,20 @@ class Raster {
     }
   }
 
-  /** Outlines the chosen patch, and shows the picture. */
+  /** Lightens and outlines the chosen patch, and shows the picture. */
   finish() {
     const {data, width} = this.image;
     const {owner} = this;
     const chosen = state.patch;
     const inside = (pixel) => owner[pixel] >= 0 && patchOf[owner[pixel]] === chosen;
-    const nearRim = (pixel, reach) => !(inside(pixel - reach) && inside(pixel + reach) &&
-      inside(pixel - reach * width) && inside(pixel + reach * width));
-    const line = Math.max(1, Math.round(width / (this.canvas.clientWidth || width)));
+    const onRim = (pixel, reach) =>
+        !(inside(pixel - reach) && inside(pixel + reach) && inside(pixel - reach * width) &&
+          inside(pixel + reach * width));
+    const line = Math.ceil(width / 800);
     for (let pixel = 0; chosen >= 0 && pixel < owner.length; ++pixel) {
-      if (inside(pixel) && nearRim(pixel, 2 * line)) {
-        data.fill(nearRim(pixel, line) ? 0 : 255, 4 * pixel, 4 * pixel + 3);
-      }
+      if (!inside(pixel)) continue;
+      const light = onRim(pixel, line) ? 0 : 1;
+      for (let k = 4 * pixel; k < 4 * pixel + 3; ++k) data[k] = light * (150 + 0.41 * data[k]);
     }
     this.canvas.getContext('2d').putImageData(this.image, 0, 0);
   }

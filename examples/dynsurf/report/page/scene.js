@@ -12,8 +12,9 @@ class Scene {
     this.points = new Float32Array(4 * this.count);
 
     // Along each axis, the most that any frame spans. All are drawn to the scale that fits these.
-    const spans = (axis) => range(report.surface.frames).map((t) =>
-      this.boxes[6 * t + 2 * axis + 1] - this.boxes[6 * t + 2 * axis]);
+    const spans = (axis) =>
+        range(report.surface.frames)
+            .map((t) => this.boxes[6 * t + 2 * axis + 1] - this.boxes[6 * t + 2 * axis]);
     const sizes = range(3).map((axis) => extent(spans(axis))[1]);
     this.unit = Math.max(...sizes) || 1;
     this.sizes = sizes.map((size) => size / this.unit);
@@ -30,7 +31,8 @@ class Scene {
       const box = 3 * t + axis;
       const middle = (this.boxes[2 * box] + this.boxes[2 * box + 1]) / 2;
       for (let v = 0; v < count; ++v) {
-        p[3 * v + axis] = (decode(this.codes[box * count + v], 65535, this.boxes, box) - middle) / this.unit;
+        p[3 * v + axis] =
+            (decode(this.codes[box * count + v], 65535, this.boxes, box) - middle) / this.unit;
       }
     }
     normals.fill(0);
@@ -38,7 +40,8 @@ class Scene {
       const a = 3 * faces[f], b = 3 * faces[f + 1], c = 3 * faces[f + 2];
       for (let k = 0; k < 3; ++k) {
         const i = (k + 1) % 3, j = (k + 2) % 3;
-        const part = (p[b + i] - p[a + i]) * (p[c + j] - p[a + j]) - (p[b + j] - p[a + j]) * (p[c + i] - p[a + i]);
+        const part = (p[b + i] - p[a + i]) * (p[c + j] - p[a + j]) -
+            (p[b + j] - p[a + j]) * (p[c + i] - p[a + i]);
         normals[a + k] += part;
         normals[b + k] += part;
         normals[c + k] += part;
@@ -46,10 +49,10 @@ class Scene {
     }
   }
 
-  /** The width and the height that a view needs, when axis `up` points up. */
-  footprint(up) {
+  /** The width and the height that a view needs, when axis `up` points up, tilted by `pitch`. */
+  footprint(up, pitch) {
     const width = Math.max(this.sizes[(up + 1) % 3], this.sizes[(up + 2) % 3]);
-    const height = this.sizes[up] * Math.cos(state.pitch) + width * Math.abs(Math.sin(state.pitch));
+    const height = this.sizes[up] * Math.cos(pitch) + width * Math.abs(Math.sin(pitch));
     return [width, Math.min(height, Math.max(this.sizes[up], width))];
   }
 
@@ -73,9 +76,11 @@ class Scene {
       points[4 * v + 2] = turned[2];
       // Both sides are lit alike, so neither the winding nor an open surface matters.
       turn(normals, v);
-      const length = Math.sqrt(turned[0] ** 2 + turned[1] ** 2 + turned[2] ** 2);
-      const lamp = Math.abs(-0.4 * turned[0] + 0.5 * turned[1] + 0.77 * turned[2]);
-      points[4 * v + 3] = length > 0 ? 0.42 + (0.48 * lamp + 0.22 * Math.abs(turned[2])) / length : 0.7;
+      const length = Math.sqrt(turned[0] ** 2 + turned[1] ** 2 + turned[2] ** 2) || 1;
+      const lamp = Math.abs(-0.4 * turned[0] + 0.5 * turned[1] + 0.77 * turned[2]) / length;
+      const gloss = lamp * lamp * lamp * lamp;
+      points[4 * v + 3] =
+          0.48 + 0.42 * lamp + 0.2 * Math.abs(turned[2]) / length + 0.09 * gloss * gloss;
     }
     return points;
   }

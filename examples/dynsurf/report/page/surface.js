@@ -1,20 +1,25 @@
 'use strict';
-// The surface from four sides, with its controls.
+// The surface from four sides or at four moments, with its controls.
 
 function surfaceViews(scene) {
-  const canvas = html('canvas', {class: 'views', role: 'img', 'aria-label': 'The surface from four sides'});
+  const canvas = html('canvas', {class: 'views', role: 'img', 'aria-label': 'The surface'});
   const raster = new Raster(canvas);
-  watch(['layer', 'frame', 'patch', 'yaw', 'pitch', 'up', 'moving'], () => {
+  watch(['layer', 'frame', 'patch', 'yaw', 'pitch', 'up', 'moments', 'moving'], () => {
+    const {frames} = report.surface;
     const fineness = state.moving ? 1 : 2;
-    const [cell, height] = [280 * fineness, 480 * fineness];
-    const [wide, tall] = scene.footprint(state.up);
-    const scale = 0.97 * Math.min(cell / wide, height / tall);
-    const paint = paintOf(state.layer);
-    scene.load(state.frame);
+    const [wide, upright] = scene.footprint(state.up, 0);
+    const cell = 280 * fineness;
+    const height = Math.round(clamp(300 * upright / wide || 0, 300, 480)) * fineness;
+    const scale = 0.97 * Math.min(cell / wide, height / scene.footprint(state.up, state.pitch)[1]);
+    let paint = null;
     raster.begin(4 * cell, height);
     for (const view of range(4)) {
-      const points = scene.project(state.yaw + view * Math.PI / 2, scale, (view + 0.5) * cell, height / 2);
-      raster.draw(points, scene.faces, paint);
+      const frame =
+          state.moments ? (state.frame + Math.floor(view * frames / 4)) % frames : state.frame;
+      const yaw = state.moments ? state.yaw : state.yaw + view * Math.PI / 2;
+      if (state.moments || !paint) paint = paintOf(state.layer, frame);
+      scene.load(frame);
+      raster.draw(scene.project(yaw, scale, (view + 0.5) * cell, height / 2), scene.faces, paint);
     }
     raster.finish();
   });
@@ -24,24 +29,36 @@ function surfaceViews(scene) {
     if (grip?.dragged) update({moving: grip.wasMoving});
     grip = null;
   };
-  return fill(canvas, {
-    onpointerdown(event) {
-      grip = {x: event.clientX, y: event.clientY, yaw: state.yaw, pitch: state.pitch, wasMoving: state.moving};
-      if (event.isTrusted) canvas.setPointerCapture(event.pointerId);
-    },
-    onpointermove(event) {
-      if (!grip) return;
-      const [dx, dy] = [event.clientX - grip.x, event.clientY - grip.y];
-      grip.dragged ||= Math.hypot(dx, dy) > 4;
-      if (!grip.dragged) return;
-      update({yaw: grip.yaw + dx / 100, pitch: clamp(grip.pitch + dy / 100, -1.5, 1.5), moving: true});
-    },
-    onpointerup(event) {
-      if (grip && !grip.dragged) raster.choosePatch(event);
-      release();
-    },
-    onpointercancel: release,
-  }, []);
+  return fill(
+      canvas, {
+        onpointerdown(event) {
+          grip = {
+            x: event.clientX,
+            y: event.clientY,
+            yaw: state.yaw,
+            pitch: state.pitch,
+            wasMoving: state.moving
+          };
+          if (event.isTrusted) canvas.setPointerCapture(event.pointerId);
+        },
+        onpointermove(event) {
+          if (!grip) return;
+          const [dx, dy] = [event.clientX - grip.x, event.clientY - grip.y];
+          grip.dragged ||= Math.hypot(dx, dy) > 4;
+          if (!grip.dragged) return;
+          update({
+            yaw: grip.yaw + dx / 100,
+            pitch: clamp(grip.pitch + dy / 100, -1.5, 1.5),
+            moving: true
+          });
+        },
+        onpointerup(event) {
+          if (grip && !grip.dragged) raster.choosePatch(event);
+          release();
+        },
+        onpointercancel: release,
+      },
+      []);
 }
 
 function layerButtons() {
@@ -52,11 +69,13 @@ function layerButtons() {
   }));
 }
 
-function upChooser() {
-  const select = html('select', {onchange: () => update({up: select.selectedIndex})},
-    ['x', 'y', 'z'].map((axis) => html('option', {}, axis)));
-  select.selectedIndex = state.up;
-  return html('label', {}, 'Up ', select);
+/** A list of `options`, which calls `choose` with the number of the one picked. */
+function dropDown(label, options, first, choose) {
+  const select = html(
+      'select', {onchange: () => choose(select.selectedIndex)},
+      options.map((option) => html('option', {}, option)));
+  select.selectedIndex = first;
+  return html('label', {}, `${label} `, select);
 }
 
 function player() {
@@ -70,7 +89,11 @@ function player() {
   };
   const button = html('button', {class: 'play', onclick: toggle}, 'Play');
   const slider = html('input', {
-    class: 'grow', type: 'range', min: 0, max: frames - 1, 'aria-label': 'Frame',
+    class: 'grow',
+    type: 'range',
+    min: 0,
+    max: frames - 1,
+    'aria-label': 'Frame',
     oninput: () => update({frame: slider.valueAsNumber, moving: true}),
     onchange: () => update({moving: Boolean(timer)}),
   });
@@ -90,13 +113,23 @@ function surfaceSection() {
   const preset = (name) => Number(presets.get(name)) || 0;
   update({
     layer: layerNamed(presets.get('colour')) ?? layers[0],
-    frame: clamp(Math.round((preset('frame') - report.firstFrame) / report.frameStep / stride), 0, frames - 1),
+    frame: clamp(
+        Math.round((preset('frame') - report.firstFrame) / report.frameStep / stride), 0,
+        frames - 1),
     yaw: preset('turn') * Math.PI / 180,
     up: scene.likelyUp,
+    moments: presets.has('moments'),
   });
   const key = html('div', {class: 'key'});
   watch(['layer'], () => key.replaceChildren(legend(state.layer.key())));
   const about = `Drag to turn it.${report.signals ? ' Click a patch to see its dynamics.' : ''}`;
-  return section('surface', 'Surface', about + thinningNote(stride),
-    html('div', {class: 'row'}, layerButtons(), upChooser()), surfaceViews(scene), key, player());
+  return section(
+      'surface', 'Surface', about + thinningNote(stride),
+      html(
+          'div', {class: 'row'}, layerButtons(),
+          dropDown(
+              'Four', ['sides', 'moments'], Number(state.moments),
+              (i) => update({moments: i === 1})),
+          dropDown('Up', ['x', 'y', 'z'], state.up, (up) => update({up}))),
+      surfaceViews(scene), key, player());
 }

@@ -11,11 +11,13 @@ function trackingSection() {
   const plot = (title, key) => {
     const values = frames.map((frame) => frame[key]);
     if (!values.some(Number.isFinite)) return null;
-    const chart = new Chart(title, 1120, 160, {span: extent(times), whole: true, title: 'frame'},
-      {span: [0, extent(values)[1]], whole: key !== 'residual'});
+    const chart = new Chart(
+        title, 1120, 160, {span: extent(times), whole: true, title: 'frame'},
+        {span: [0, extent(values)[1]], whole: key !== 'residual'});
     for (const {begin, end} of losses) {
-      chart.bar(frameNumber(begin - 0.5), frameNumber(end - 0.5), null, lostColour,
-        `lost: frames ${times[begin]} to ${times[end - 1]}`, 0.3);
+      chart.bar(
+          frameNumber(begin - 0.5), frameNumber(end - 0.5), null, lostColour,
+          `lost: frames ${times[begin]} to ${times[end - 1]}`, 0.3);
     }
     chart.curve(times, values, css(categoryColour(0)));
     chart.addCursor();
@@ -23,8 +25,9 @@ function trackingSection() {
     return figure(title, `mean ${number(mean(values))}`, chart.element);
   };
   const lost = frames.filter((frame) => frame.lost).length;
-  return section('tracking', 'Tracking', `${lost} of ${frames.length} frames were lost.`,
-    lost > 0 && html('div', {class: 'row'}, legend(swatch(lostColour, 'lost frames'))),
-    plot('Residual, in the mesh’s units', 'residual'), plot('Iterations', 'iterations'),
-    plot('Silhouette error, in pixels', 'pixels'));
+  return section(
+      'tracking', 'Tracking', `${lost} of ${frames.length} frames were lost.`,
+      lost > 0 && html('div', {class: 'row'}, legend(swatch(lostColour, 'lost frames'))),
+      plot('Residual, in the mesh’s units', 'residual'), plot('Iterations', 'iterations'),
+      plot('Silhouette error, in pixels', 'pixels'));
 }
