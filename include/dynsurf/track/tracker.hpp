@@ -1,0 +1,231 @@
+#pragma once
+/// @file
+/// Follows a template through frames that each have a mesh of their own.
+
+#include <dynsurf/track/detail/registration.hpp>
+#include <dynsurf/track/detail/vertex_fit.hpp>
+
+#include <memory>
+#include <utility>
+#include <vector>
+
+namespace dynsurf {
+
+/// How observed points are given to patches.
+enum class Assignment {
+  soft,     ///< Shared among the patches and an outlier class, as in a Gaussian mixture.
+  nearest,  ///< Each wholly to its nearest patch: plain ICP.
+};
+
+/// Options of `Tracker`. None depends on the unit of length or on the meshes' density.
+struct TrackOptions {
+  Index patches = 300;  ///< Rigid patches, 1 to 2000. A coarse template gets fewer.
+  double rigidity = 1;  ///< A factor on the stiffness between patches, 0.01 to 100.
+  Assignment assignment = Assignment::soft;
+  int max_iterations = 100;  ///< From one start, at least 1.
+  bool fit_vertices = true;  ///< After the patches, let each vertex meet the frame.
+};
+
+/// The template as fitted to one frame.
+template <Real Scalar>
+struct TrackedFrame {
+  Vertices<Scalar> vertices;  ///< #V × 3, in the template's own order.
+  int iterations = 0;         ///< EM iterations, over all the starts that were tried.
+  bool converged = false;     ///< Whether the patches came to rest.
+  double residual = 0;        ///< RMS distance from the vertices to the frame, in the input's unit.
+  double unexplained = 0;     ///< The share of the frame that is far from the fitted surface.
+  double stray = 0;           ///< The share of the fitted surface that is far from the frame.
+  bool lost = false;          ///< Either share is too large: `vertices` are not to be trusted.
+};
+
+/// A raw frame that `Tracker::observe` has made ready.
+struct Observation {
+  detail::tracking::Frame frame;  ///< Opaque.
+};
+
+/// The patch tracker of Cagniart, Boyer and Ilic (2010), one frame at a time, in constant memory.
+///
+/// Seams and triangle soup are welded inside, and frames may be wound either way. Equal input
+/// gives equal results at any thread count.
+template <Real Scalar>
+class Tracker {
+ public:
+  /// Takes the template, #V × 3 `vertices` and #F × 3 `faces`, whose pose is the first start.
+  /// @throws InvalidInput if it is not finite, has no area, or an option is out of range.
+  template <VertexMatrix V, FaceMatrix F>
+  Tracker(const V& vertices, const F& faces, const TrackOptions& options = {})
+      : options_(checked(options)),
+        subject_(View(vertices), detail::checked_faces(faces, vertices.rows()), options.patches),
+        registration_(subject_.model, options.assignment == Assignment::nearest,
+                      static_cast<float>(options.rigidity), options.max_iterations),
+        vertex_fit_(subject_) {
+    restart(subject_.model.rest());
+  }
+
+  /// The same for a mesh of any type.
+  template <TriangleMesh M>
+  explicit Tracker(const M& mesh, const TrackOptions& options = {})
+      : Tracker(vertices_of(mesh), faces_of(mesh), options) {}
+
+  /// Makes the template in another pose, #V × 3 `vertices`, the start of the next frame.
+  /// @throws InvalidInput if they are not finite or not as many as the template's.
+  template <VertexMatrix V>
+  void start_from(const V& vertices) {
+    const Vertices<float> points = subject_.positions(View(vertices));
+    restart(subject_.model.fitted([&](int v) { return Vec3(points.row(v)); }));
+  }
+
+  /// Makes a mesh ready for `track`. It may be called concurrently, also with `track`.
+  /// @throws InvalidInput if a vertex is not finite or a face names a missing one.
+  template <TriangleMesh M>
+  [[nodiscard]] Observation observe(const M& mesh) const {
+    const View vertices(vertices_of(mesh));
+    return {Frame(subject_, vertices, detail::checked_faces(faces_of(mesh), vertices.size()))};
+  }
+
+  /// Likewise for #P × 3 `points` and their `normals`. Points without a normal are left out.
+  /// @throws InvalidInput if the sizes differ or a point is not finite.
+  template <VertexMatrix P, VertexMatrix N>
+  [[nodiscard]] Observation observe(const P& points, const N& normals) const {
+    return {Frame(subject_, View(points), View(normals))};
+  }
+
+  /// Fits the template to the next frame.
+  template <TriangleMesh M>
+  TrackedFrame<Scalar> track(const M& mesh) {
+    return track(observe(mesh));
+  }
+
+  /// Likewise for what this tracker has observed.
+  TrackedFrame<Scalar> track(Observation observation) {
+    Frame& frame = observation.frame;
+    match_sides(frame);
+    const Registered best = search(frame);
+    advance(best);
+    return finish(best, frame);
+  }
+
+ private:
+  using View = detail::VertexView<double>;
+  using Vec3 = detail::tracking::Vec3;
+  using Frame = detail::tracking::Frame;
+  using Poses = detail::tracking::Poses;
+  using Registered = detail::tracking::Registered;
+
+  static const TrackOptions& checked(const TrackOptions& options) {
+    detail::require(options.patches >= 1 && options.patches <= 2000, "the patch count is ",
+                    options.patches, ", not 1 to 2000");
+    detail::require(options.rigidity >= 0.01 && options.rigidity <= 100, "the rigidity is ",
+                    options.rigidity, ", not 0.01 to 100");
+    detail::require(options.max_iterations >= 1, "the iteration limit is ", options.max_iterations,
+                    "; it must be at least 1");
+    return options;
+  }
+
+  void restart(const Poses& poses) {
+    trusted_ = before_ = poses_ = poses;
+    run_ = 0;
+    lost_ = false;
+    vertex_fit_.reset();
+  }
+
+  /// A sheet has no inside to tell its front by, so it takes the side that the template shows.
+  void match_sides(Frame& frame) const {
+    if (std::min(frame.bulk.facing.norm(), subject_.bulk.facing.norm()) < 0.4F) return;
+    Vec3 facing = Vec3::Zero();
+    for (const auto& sample : subject_.samples) {
+      facing += trusted_[subject_.patch_of[sample.vertex]].rotation * sample.normal * sample.area;
+    }
+    if (facing.dot(frame.bulk.facing) >= 0) return;
+    frame.coarse.reverse();
+    frame.fine.reverse();
+  }
+
+  /// The last poses, moved on by most of their velocity.
+  [[nodiscard]] Poses predicted() const {
+    Poses poses = poses_;
+    for (std::size_t k = 0; run_ >= 2 && k < poses.size(); ++k) {
+      const Eigen::AngleAxisf turn(poses_[k].rotation * before_[k].rotation.transpose());
+      poses[k].rotation = Eigen::AngleAxisf(0.5F * turn.angle(), turn.axis()) * poses_[k].rotation;
+      poses[k].centre += 0.8F * (poses_[k].centre - before_[k].centre);
+    }
+    return poses;
+  }
+
+  /// `poses`, shifted so that their centroid is the frame's.
+  [[nodiscard]] Poses centred(Poses poses, const Frame& frame) const {
+    const auto& model = subject_.model;
+    Vec3 shift = frame.bulk.centre;
+    for (int k = 0; k < model.size(); ++k) shift -= model.area(k) / model.area() * poses[k].centre;
+    for (auto& pose : poses) pose.centre += shift;
+    return poses;
+  }
+
+  /// Tries the likeliest start, and others for as long as the result is lost.
+  Registered search(const Frame& frame) {
+    Registered best = registration_.run(subject_.model, frame, {predicted(), poses_}, noise_);
+    const auto retry = [&](const detail::tracking::Start& start) {
+      Registered other = registration_.run(subject_.model, frame, start, noise_);
+      best.iterations = other.iterations += best.iterations;
+      if (other.misfit.residual < best.misfit.residual) best = std::move(other);
+    };
+    if (best.misfit.lost() && true) retry({centred(trusted_, frame), trusted_, 36});
+    return best;
+  }
+
+  void advance(const Registered& best) {
+    before_ = std::exchange(poses_, best.poses);
+    lost_ = best.misfit.lost();
+    if (lost_) {
+      run_ = 0;
+      return;
+    }
+    noise_ += (run_ == 0 ? 1 : 0.3F) * (best.noise - noise_);
+    trusted_ = poses_;
+    ++run_;
+  }
+
+  TrackedFrame<Scalar> finish(const Registered& best, const Frame& frame) {
+    using namespace detail::tracking;
+    std::vector<Block> surface = subject_.model.posed(subject_.model.whole(), best.poses);
+    if (options_.fit_vertices) {
+      const auto sparser = std::min(subject_.samples.size(), frame.samples.size() + 1);
+      const float spacing = std::sqrt(Units::area / static_cast<float>(sparser));
+      vertex_fit_.fit(surface, best.poses, frame.fine, std::max(spacing, 0.5F), best.noise);
+    }
+    std::vector<Vec3> points(subject_.samples.size());
+    for (const Block& block : surface) {
+      for (int i = 0; i < block.size; ++i) points[block.vertex[i]] = block.point.row(i);
+    }
+    TrackedFrame<Scalar> result{.vertices = Vertices<Scalar>(subject_.welded_of.size(), 3),
+                                .iterations = best.iterations,
+                                .converged = best.converged,
+                                .residual = best.noise * subject_.units.length,
+                                .unexplained = best.misfit.unexplained,
+                                .stray = best.misfit.stray,
+                                .lost = lost_};
+    for (Index v = 0; v < result.vertices.rows(); ++v) {
+      result.vertices.row(v) =
+          subject_.units.to_input(points[subject_.welded_of[v]]).template cast<Scalar>();
+    }
+    return result;
+  }
+
+  TrackOptions options_;
+  detail::tracking::Subject subject_;
+  detail::tracking::Registration registration_;
+  detail::tracking::VertexFit vertex_fit_;
+  Poses poses_, before_;  // In the last two frames.
+  Poses trusted_;         // In the last frame that was not lost.
+  int run_ = 0;           // Frames tracked since the start or a loss.
+  bool lost_ = false;
+  float noise_ = 0.1F;
+};
+
+template <VertexMatrix V, FaceMatrix F>
+Tracker(const V&, const F&, const TrackOptions& = {}) -> Tracker<typename V::Scalar>;
+
+template <TriangleMesh M>
+Tracker(const M&, const TrackOptions& = {}) -> Tracker<MeshScalar<M>>;
+
+}  // namespace dynsurf
