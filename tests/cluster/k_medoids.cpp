@@ -66,6 +66,22 @@ TEST_CASE("no single swap improves on FasterPAM") {
   CHECK(least == Approx(result.cost));
 }
 
+TEST_CASE("the result holds at any scale, and where distances differ only in late digits") {
+  const Matrix<double> distances = Blobs(90, 3, 8, 6).distances();
+  const std::vector<Index> medoids = k_medoids(distances, {.k = 3}).medoids;
+  const auto [scale, offset] =
+      GENERATE(std::pair{1e-60, 0.0}, std::pair{1e60, 0.0}, std::pair{1.0, 1e6});
+  Matrix<double> changed = scale * distances.array() + offset;
+  changed.diagonal().setZero();
+  CHECK(k_medoids(changed, {.k = 3}).medoids == medoids);
+}
+
+TEST_CASE("a matrix whose rows and columns have equal sums can still be asymmetric") {
+  const Matrix<double> cycle{{0, 1, 2}, {2, 0, 1}, {1, 2, 0}};
+  CHECK_THROWS_WITH(k_medoids(cycle, {.k = 2}),
+                    says("between items 0 and 1 it holds both 1 and 2"));
+}
+
 TEST_CASE("the alternating method ends with each medoid at the centre of its cluster") {
   const Matrix<double> distances = Blobs(120, 3, 2, 2).distances();
   KMedoidsOptions options{.k = 6, .method = KMedoidsMethod::alternating};

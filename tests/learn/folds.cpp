@@ -21,9 +21,10 @@ TEST_CASE("folds keep groups whole and mix the classes") {
 TEST_CASE("a class within one group is spread over the folds, and named") {
   const std::vector labels{0, 0, 0, 0, 1, 1, 1, 1};
   const dynsurf::Folds folds = dynsurf::make_folds(labels, std::vector{5, 5, 6, 6, 6, 6, 6, 6}, 4);
-  CHECK(folds.fold == std::vector{0, 0, 1, 1, 0, 0, 1, 1});
+  CHECK(folds.fold == std::vector{0, 0, 1, 1, 1, 1, 0, 0});
   CHECK(folds.ungrouped_classes == std::vector{1});
   CHECK(dynsurf::make_folds(labels, {}, 2).fold == std::vector{0, 0, 1, 1, 1, 1, 0, 0});
+  CHECK(dynsurf::make_folds(std::vector{0, 2}, {}, 5).count == 2);
   CHECK_THROWS_WITH(dynsurf::make_folds(labels, {}, 1), says("folds is 1"));
   CHECK_THROWS_WITH(dynsurf::make_folds(labels, std::vector{1}, 2), says("1 groups for 8"));
 }

@@ -121,8 +121,7 @@ TEST_CASE("many samples train on a bounded share, yet all get out-of-fold scores
   CHECK(calls < 5000 * 100 + 300 * 300);
   CHECK(search.scores.rows() == 5000);
   CHECK(search.balanced_accuracy > 0.97);
-  std::vector<double> vectors;
-  for (const Index i : model.support) vectors.push_back(items[i]);
+  const auto vectors = std::views::transform(model.support, [&](Index i) { return items[i]; });
   CHECK(best_classes(svm_scores(model.machine, vectors, std::vector{0.0, 6.0}, Gap{})) ==
         std::vector{0, 1});
 }

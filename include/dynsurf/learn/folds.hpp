@@ -65,14 +65,16 @@ namespace detail {
   count = static_cast<int>(std::min<Index>(count, std::ssize(labels)));
   Folds folds;
   folds.fold = detail::deal_groups(labels, groups, members, count);
+  Index offset = 0;  // Keeps the smallest classes from all falling in the same folds.
   for (int label = 0; label < std::ssize(members); ++label) {
     const std::vector<Index>& own = members[label];
     const auto with_first = [&](Index i) { return folds.fold[i] == folds.fold[own[0]]; };
     if (own.empty() || !std::ranges::all_of(own, with_first)) continue;
     if (!groups.empty()) folds.ungrouped_classes.push_back(label);
     for (Index i = 0; i < std::ssize(own); ++i) {
-      folds.fold[own[i]] = static_cast<int>((i * count / std::ssize(own) + label) % count);
+      folds.fold[own[i]] = static_cast<int>((i * count / std::ssize(own) + offset) % count);
     }
+    ++offset;
   }
   std::vector<int> renamed(count, -1);
   for (int& fold : folds.fold) {

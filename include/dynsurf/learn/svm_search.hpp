@@ -185,8 +185,8 @@ class SvmTrainer {
     const Index count = std::ssize(samples);
     const Index costs = std::ssize(options_.costs);
     const Folds& folds = search.folds;
-    std::vector<int> truth;
-    for (const Index sample : samples) truth.push_back(labels_[sample]);
+    std::vector<int> truth(count);
+    for (Index i = 0; i < count; ++i) truth[i] = labels_[samples[i]];
     const auto fold_of = [&](Index sample) { return folds.fold[sample]; };
     require(
         std::ranges::any_of(samples, [&](Index i) { return fold_of(i) != fold_of(samples[0]); }),
