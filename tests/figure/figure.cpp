@@ -37,15 +37,12 @@ float median_folding(const Figure& figure, const std::string& label) {
 
 /// Checks for one outward-facing surface with the topology of a sphere and a person's volume.
 void check_closed(const Mesh<float>& mesh) {
-  const std::vector<Hinge> hinges = find_hinges(mesh.faces);
-  CHECK(std::ranges::none_of(hinges, [](const Hinge& hinge) { return hinge.right < 0; }));
-  CHECK(mesh.vertices.rows() - std::ssize(hinges) + mesh.faces.rows() == 2);
-  CHECK(std::ranges::max(distances_from(mesh, [](int v) { return v == 0; })) < 2.5);
-  Neighbours neighbours = find_neighbours(mesh.faces);
-  CHECK(std::ranges::all_of(neighbours, [](std::vector<int>& ring) {
-    std::ranges::sort(ring);
-    return std::ranges::adjacent_find(ring) == ring.end();
-  }));
+  const Topology topology(mesh);
+  CHECK(topology.faces() == mesh.faces);
+  CHECK(topology.defects().boundary_edges == 0);
+  CHECK(topology.defects().non_manifold_vertices == 0);
+  CHECK(topology.component_count() == 1);
+  CHECK(mesh.vertices.rows() - topology.edges().rows() + mesh.faces.rows() == 2);
   float volume = 0;
   for (const auto face : mesh.faces.rowwise()) {
     volume +=

@@ -89,7 +89,7 @@ TEST_CASE("a report works in a browser", "[report]") {
   INFO(full.out);
   CHECK(full.status == 0);
   CHECK(
-      full.out.starts_with("sections: surface tracking patch square protocol-0 codebook.\n"
+      full.out.starts_with("sections: surface patch square tracking protocol-0 codebook.\n"
                            "text: %3C%2Fscript%3E%3Cb%3E%22A%22%20%26%20%C3%A9"));
 
   const Outcome empty = browse(page_of({}));

@@ -8,7 +8,9 @@
 #include "figure/refine.hpp"
 #include "figure/tailor.hpp"
 
-#include <array>
+#include <dynsurf/mesh/graph.hpp>
+
+#include <algorithm>
 #include <cmath>
 #include <cstdint>
 #include <string>
@@ -59,11 +61,12 @@ class Dancer {
                   static_cast<int>(std::ceil(std::pow(0.07F / body_.spacing, 2.0F)))),
         flesh_(skeleton_),
         clock_(options.fps, options.fabric, body_.spacing),
-        neighbours_(find_neighbours(body_.mesh.faces)),
+        neighbours_(topology_of(body_.mesh.faces).neighbours()),
         steps_(-std::lround(warm_up / clock_.time_step)),
         cloth_(hang_garments(body_, flesh_, options.fabric, static_cast<float>(clock_.time_step))) {
     for (int i = subdivisions_for(options.vertices); i > 0; --i) {
-      subdivisions_.push_back(Subdivision(faces()));
+      Subdivision finer(faces());
+      subdivisions_.push_back(std::move(finer));
     }
     cloth_.move(pose_at(steps_)[bone::pelvis]);
     advance(-steps_);
@@ -76,12 +79,17 @@ class Dancer {
 
   /// Each vertex's label, or an empty string.
   [[nodiscard]] std::vector<std::string> labels() const {
-    const auto distances_outside = [&](Stuff stuff) {
-      return distances_from(body_.mesh, [&](int v) { return body_.pieces[v].stuff != stuff; });
+    const EdgeGraph graph = edge_graph(body_.mesh.vertices, topology_of(body_.mesh.faces));
+    const auto depths_into = [&](Stuff stuff) {
+      std::vector<int> outside;
+      for (int v = 0; v < body_.mesh.vertices.rows(); ++v) {
+        if (body_.pieces[v].stuff != stuff) outside.push_back(v);
+      }
+      return shortest_paths(graph, outside).distances;
     };
-    const std::vector<float> into_skin = distances_outside(Stuff::skin);
-    const std::vector<float> into_cloth = distances_outside(Stuff::cloth);
-    constexpr float band = 0.03F;
+    const std::vector<double> into_skin = depths_into(Stuff::skin);
+    const std::vector<double> into_cloth = depths_into(Stuff::cloth);
+    constexpr double band = 0.03;
     return per_vertex([&](int v) {
       if (into_skin[v] > band) return "rigid";
       const bool by_skin =
@@ -176,7 +184,7 @@ class Dancer {
   Skinning skinning_;
   Flesh flesh_;
   Clock clock_;
-  Neighbours neighbours_;
+  IndexLists neighbours_;
   Index steps_;  // Since the first frame.
   Cloth cloth_;
   std::vector<Subdivision> subdivisions_;

@@ -81,6 +81,7 @@ inline Cloth hang_garments(const Body& body, const Flesh& flesh, const Fabric& f
     }
   }
   std::vector<Hold> holds;
+  holds.reserve(body.pieces.size());
   for (int v = 0; v < body.mesh.vertices.rows(); ++v) {
     holds.push_back({body.pieces[v].slack, flesh.under(body.bones[v])});
   }

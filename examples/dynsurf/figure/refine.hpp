@@ -4,26 +4,28 @@
 
 #include "figure/hinges.hpp"
 
-#include <array>
+#include <algorithm>
+#include <set>
+#include <utility>
 #include <vector>
 
 namespace dynsurf::cli {
 
 /// Flips edges whose opposite angles add up to more than 180°, at most one per triangle.
 inline void flip_long_edges(Mesh<float>& mesh) {
-  Neighbours neighbours = find_neighbours(mesh.faces);
+  const Topology topology = topology_of(mesh.faces);
+  std::set<std::pair<int, int>> added;
   std::vector<bool> changed(mesh.faces.rows());
   for (const auto& [from, to, left, right, left_face, right_face] : find_hinges(mesh.faces)) {
     if (changed[left_face] || changed[right_face]) continue;
-    if (std::ranges::count(neighbours[left], right) != 0) continue;
+    if (std::ranges::count(topology.neighbours(left), right) != 0) continue;
     if (cotangent(mesh.vertices, left, from, to) + cotangent(mesh.vertices, right, from, to) >= 0) {
       continue;
     }
+    if (!added.insert(std::minmax(left, right)).second) continue;
     mesh.faces.row(left_face) << from, right, left;
     mesh.faces.row(right_face) << to, left, right;
     changed[left_face] = changed[right_face] = true;
-    neighbours[left].push_back(right);
-    neighbours[right].push_back(left);
   }
 }
 
@@ -34,7 +36,7 @@ inline void spread_vertices(Mesh<float>& mesh) {
     const Point normal = area_vector(mesh.vertices, face[0], face[1], face[2]);
     for (const int v : face) normals.row(v) += normal;
   }
-  const Vertices<float> target = diffuse(mesh.vertices, find_neighbours(mesh.faces), 0.5F);
+  const Vertices<float> target = diffuse(mesh.vertices, topology_of(mesh.faces).neighbours(), 0.5F);
   for (Index v = 0; v < target.rows(); ++v) {
     const Point normal = normals.row(v).normalized();
     const Point step = target.row(v) - mesh.vertices.row(v);
@@ -48,7 +50,7 @@ inline void fair(Mesh<float>& mesh, int rounds) {
     flip_long_edges(mesh);
     spread_vertices(mesh);
   }
-  const Neighbours neighbours = find_neighbours(mesh.faces);
+  const IndexLists neighbours = topology_of(mesh.faces).neighbours();
   for (int round = 0; round < rounds; ++round) {
     mesh.vertices = diffuse(diffuse(mesh.vertices, neighbours, 0.6F), neighbours, -0.62F);
   }
@@ -59,7 +61,7 @@ inline void fair(Mesh<float>& mesh, int rounds) {
 class Subdivision {
  public:
   explicit Subdivision(const Faces& faces)
-      : hinges_(find_hinges(faces)), neighbours_(find_neighbours(faces)) {
+      : hinges_(find_hinges(faces)), neighbours_(topology_of(faces).neighbours()) {
     Faces middles(faces.rows(), 3);  // The new vertex on the edge that leaves each corner.
     int vertex = static_cast<int>(neighbours_.size());
     for (const Hinge& hinge : hinges_) {
@@ -102,7 +104,7 @@ class Subdivision {
 
  private:
   std::vector<Hinge> hinges_;
-  Neighbours neighbours_;
+  IndexLists neighbours_;
   Faces faces_;
 };
 

@@ -110,7 +110,7 @@ inline MeshSequence<float> shake_sheet(const SheetOptions& options, double drive
     cloth.step([&](int v) {
       const float x = 2 * flat.vertices(v, 0) / side;
       // Legendre's polynomials, scaled so that the three motions share the travel equally.
-      const Point modes(0.577F, x, 0.645F * (3 * x * x - 1));
+      const Point modes(std::numbers::inv_sqrt3_v<float>, x, 0.645F * (3 * x * x - 1));
       return Point(flat.vertices(v, 0), 0, shape.dot(modes));
     });
     if (step >= warm_up && (step - warm_up) % clock.steps_per_frame == 0) {

@@ -8,7 +8,7 @@
 
 #include <array>
 #include <cmath>
-#include <numeric>
+#include <utility>
 #include <vector>
 
 namespace dynsurf::cli {
@@ -74,7 +74,7 @@ class Skinning {
   Skinning(const Mesh<float>& rest, const std::vector<int>& bones, int rounds) {
     RowMatrix<float> weights = RowMatrix<float>::Zero(rest.vertices.rows(), bone::count);
     for (Index v = 0; v < weights.rows(); ++v) weights(v, bones[v]) = 1;
-    const Neighbours neighbours = find_neighbours(rest.faces);
+    const IndexLists neighbours = topology_of(rest.faces).neighbours();
     for (int round = 0; round < rounds; ++round) weights = diffuse(weights, neighbours, 0.7F);
     for (Index v = 0; v < weights.rows(); ++v) {
       Binding binding{.rest = rest.vertices.row(v)};

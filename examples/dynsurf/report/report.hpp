@@ -103,7 +103,7 @@ struct Report {
   std::vector<ReportTrackedFrame> tracking;  ///< Per frame.
 };
 
-/// Writes the page. Frames and signals are quantised, and thinned to about 12 MB in all.
+/// Writes the page. Frames and signals are quantised, and thinned to 12 MB between them.
 /// @throws InvalidInput, before writing anything, if the sizes of the parts do not agree.
 void write_report(std::ostream& out, const Report& report);
 
