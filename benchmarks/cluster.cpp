@@ -33,6 +33,7 @@ std::vector<Point> points(Index count) {
 /// Starts per second, the check of the matrix included, and their mean cost.
 void medoids(benchmark::State& state, Index count, KMedoidsOptions options) {
   const Matrix<double> distances = pairwise(points(count), Squared{});
+  benchmark::DoNotOptimize(k_medoids(distances, options));  // Faults the working memory in.
   double cost = 0;
   measure(state, options.restarts, [&] {
     ++options.seed;

@@ -25,7 +25,9 @@ template <Real Scalar>
     ++sizes[labels[i]];
   }
   Vector<double> scores = Vector<double>::Zero(table.size());
-  parallel_chunks(table.size(), 256, [&](Index begin, Index end) {
+  // By symmetry, a strip of rows adds up whole runs of each column.
+  const Index strip = std::clamp<Index>(chunk_count(table.size(), 8), 256, 2048);
+  parallel_chunks(table.size(), strip, [&](Index begin, Index end) {
     Matrix<double> sums = Matrix<double>::Zero(end - begin, std::ssize(sizes));
     for (Index j = 0; j < table.size(); ++j) {
       const Eigen::Map<const Vector<Scalar>> distances(table.column(j) + begin, end - begin);
