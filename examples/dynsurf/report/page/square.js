@@ -19,7 +19,11 @@ function squareSection() {
       onclick: (event) => raster.choosePatch(event),
     });
     const raster = new Raster(canvas);
-    watch(layer.name === 'Shape index' ? ['patch', 'frame'] : ['patch'], () => {
+    const plays = layer.name === 'Shape index';
+    watch(plays ? ['patch', 'frame', 'moving'] : ['patch'], () => {
+      const {top, bottom} = canvas.getBoundingClientRect();
+      const outOfSight = top > innerHeight || bottom < 0;
+      if (plays && state.moving && outOfSight) return;
       raster.begin(size, size);
       raster.draw(points, faces, paintOf(layer, state.frame), vertexOf);
       raster.finish();
