@@ -43,6 +43,8 @@ TEST_CASE("bad or unclear labels are refused with the line and the cause") {
       {replaced(good, "1,", "1.000,"), "line 3: the vertex '1.000' is not a whole number"},
       {replaced(good, "1,r", "1,R"), "line 3: the label 'Rigid' differs from 'rigid' only in"},
       {replaced(good, "4,non-", "4,non "), "line 6: the label 'non rigid' differs from"},
+      {replaced(good, "2,,", "2,#NUM!,"), "line 4: the label '#NUM!' is how a program marks"},
+      {good + std::string(20000, ','), "line 7: more than the limit of 16384 columns"},
       {replaced(good, "2,,", "2,NA,"), "line 4: the label 'NA' is how a program marks a missing"},
       {replaced(good, "skirt", "\xe9paule"), "line 5: the region is not UTF-8"},
       {replaced(good, "skirt", "\"skirt"), "line 5: a quote is never closed"},

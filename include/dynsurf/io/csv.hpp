@@ -41,6 +41,8 @@ class CsvReader {
  public:
   /// The lines in which the header is sought.
   static constexpr int max_header_line = 100;
+  /// The most cells in a row, as in spreadsheets.
+  static constexpr std::size_t max_columns = 16384;
 
   /// Reads `file`. The names of the `required` columns are in lower case.
   /// @throws FileError if it is unreadable or has no such header.
@@ -225,6 +227,7 @@ class CsvReader {
       } else if (c == '"' && (quoted || cell.empty())) {
         quoted = !quoted;
       } else if (c == separator_ && !quoted) {
+        if (cells_.size() == max_columns) fail("more than the limit of ", max_columns, " columns");
         cells_.emplace_back();
       } else if (c != ' ' || !cell.empty()) {
         cell += c;

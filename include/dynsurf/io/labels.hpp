@@ -47,9 +47,9 @@ namespace detail {
 
 /// What R, pandas, databases and spreadsheets put where a value is missing or wrong.
 [[nodiscard]] inline bool is_missing_value(std::string_view name) {
-  return std::ranges::any_of(
-      std::array{"NA", "<NA>", "NaN", "nan", "NULL", "#N/A", "#REF!", "#NAME?", "#VALUE!"},
-      [&](const char* mark) { return name == mark; });
+  if (name.starts_with('#') && (name.ends_with('!') || name.ends_with('?'))) return true;
+  return std::ranges::any_of(std::array{"NA", "<NA>", "NaN", "nan", "NULL", "#N/A"},
+                             [&](const char* mark) { return name == mark; });
 }
 
 /// What is left of a name that may be mistyped: "Non-rigid." is "nonrigid". Numbers stay whole.

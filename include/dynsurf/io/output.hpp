@@ -93,7 +93,7 @@ class OutputFile {
   /// Appends `bytes`.
   /// @throws FileError if the disk is full.
   void write(std::string_view bytes) {
-    stream_.write(bytes.data(), std::ssize(bytes));
+    stream_ << bytes;
     check_stream();
   }
 

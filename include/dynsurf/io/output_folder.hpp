@@ -64,6 +64,7 @@ class OutputFolder {
   /// @throws FileError if it cannot be written to.
   explicit OutputFolder(Path folder, const std::vector<Path>& inputs = {})
       : folder_(std::move(folder)), created_(folder_), partial_(folder_) {
+    detail::require(!folder_.empty(), "the output folder's name is empty");
     std::error_code error;
     for (const Path& input : inputs)
       inputs_.insert(std::filesystem::weakly_canonical(input, error));

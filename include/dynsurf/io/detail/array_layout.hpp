@@ -35,7 +35,7 @@ struct ArrayLayout {
   template <Real Scalar>
   [[nodiscard]] std::vector<Scalar> decode(std::string_view data) const {
     std::vector<Scalar> values(size());
-    type.decode(data.data(), values.size(), type.size, values.data());
+    type.decode(data, values.size(), type.size, values.data());
     if (!fortran_order) return values;
     std::vector<Scalar> ordered(values.size());
     for (std::size_t i = 0; i < values.size(); ++i) {
@@ -116,7 +116,7 @@ struct ArrayLayout {
 /// Big-endian: frames, points, and a time for each frame.
 [[nodiscard]] inline ArrayLayout mdd_layout(std::string_view start, const Path& file) {
   if (start.size() < 8) fail_in(file, "the file is truncated in its header");
-  const auto frames = from_bytes<std::uint32_t>(start.data(), std::endian::big);
+  const auto frames = from_bytes<std::uint32_t>(&start.front(), std::endian::big);
   return {.shape = {frames, from_bytes<std::uint32_t>(&start[4], std::endian::big), 3},
           .type = {.order = std::endian::big},
           .offset = 8 + std::uint64_t{4} * frames};

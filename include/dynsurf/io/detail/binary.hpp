@@ -10,6 +10,7 @@
 #include <cstdint>
 #include <cstring>
 #include <string>
+#include <string_view>
 
 namespace dynsurf::detail {
 
@@ -60,13 +61,14 @@ struct NumberType {
     return visit([&]<class T>(T) { return static_cast<double>(from_bytes<T>(bytes, order)); });
   }
 
-  /// Decodes `count` numbers that lie `stride` bytes apart, into every `step`-th place of `to`.
+  /// Decodes `count` numbers that lie `stride` apart in `bytes`, into every `step`-th place of
+  /// `to`.
   template <std::floating_point Scalar>
-  void decode(const char* bytes, std::size_t count, std::size_t stride, Scalar* to,
+  void decode(std::string_view bytes, std::size_t count, std::size_t stride, Scalar* to,
               std::size_t step = 1) const {
     visit([&]<class T>(T) {
       for (std::size_t i = 0; i < count; ++i) {
-        to[i * step] = static_cast<Scalar>(from_bytes<T>(bytes + i * stride, order));
+        to[i * step] = static_cast<Scalar>(from_bytes<T>(&bytes[i * stride], order));
       }
     });
   }

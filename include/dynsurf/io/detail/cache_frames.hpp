@@ -38,12 +38,12 @@ class CacheFrames {
         whole_.empty() ? read_part(file_, layout_.offset + t * length, length) : "";
     Vertices<Scalar> frame(vertex_count(), 3);
     if (whole_.empty()) {
-      type.decode(own.data(), 3 * count, type.size, frame.data());
+      type.decode(own, 3 * count, type.size, frame.data());
     } else {
       const std::size_t stride = size() * type.size;
       for (std::size_t k = 0; k < 3; ++k) {
-        type.decode(&whole_[t * type.size + k * count * stride], count, stride, frame.data() + k,
-                    3);
+        type.decode(std::string_view(whole_).substr(t * type.size + k * count * stride), count,
+                    stride, frame.data() + k, 3);
       }
     }
     require_finite<Scalar>({frame.data(), 3 * count}, file_, "frame " + std::to_string(t) + ", ");

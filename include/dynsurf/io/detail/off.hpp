@@ -14,8 +14,9 @@ namespace dynsurf::detail {
 /// Moves past the keyword, which may be absent or run into the first count.
 inline void skip_off_keyword(TextReader& text) {
   text.find_word();
+  const char* const start = text.position();
   const std::string_view keyword = text.word();
-  if (std::ranges::all_of(keyword, is_digit)) return text.seek(keyword.data());
+  if (std::ranges::all_of(keyword, is_digit)) return text.seek(start);
   std::string_view rest = keyword;
   for (const std::string_view prefix : {"ST", "C", "N"}) {
     if (rest.starts_with(prefix)) rest.remove_prefix(prefix.size());

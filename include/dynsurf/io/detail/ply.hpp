@@ -38,10 +38,10 @@ class PlyReader {
       const std::size_t stride = element.least_row_bytes();
       element_ = &element;
       row_ = static_cast<std::int64_t>(rest().size() / stride);  // Where it would be truncated.
-      const char* bytes = take(count * stride);
+      std::string_view bytes(take(count * stride), count * stride);
       for (const PlyProperty& p : element.properties) {
         if (column(p) < 3) p.type.decode(bytes, count, stride, &values[column(p)], 3);
-        bytes += p.type.size;
+        bytes.remove_prefix(p.type.size);
       }
       return values;
     }
