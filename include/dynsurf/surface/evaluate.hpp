@@ -1,0 +1,127 @@
+#pragma once
+/// @file
+/// Measures a method on labelled captures.
+
+#include <dynsurf/surface/score.hpp>
+#include <dynsurf/surface/train.hpp>
+
+#include <algorithm>
+#include <cstdint>
+#include <limits>
+#include <map>
+#include <span>
+#include <string>
+#include <utility>
+#include <vector>
+
+namespace dynsurf {
+
+/// One labelled capture, cut into frames to learn from and windows to test on.
+struct Subject {
+  LabelledSignals training;         ///< Its labels serve the tests too.
+  std::vector<PatchSignals> tests;  ///< Later frames.
+};
+
+/// What a model learns from, when a subject is tested.
+enum class Protocol : std::uint8_t {
+  same_sequence,   ///< That subject's own training frames: the paper's Figure 5.
+  unseen_subject,  ///< Those of all the other subjects: what a user meets.
+};
+
+/// One test window, classified by one model.
+struct Trial {
+  Index subject = 0;       ///< Whose it is.
+  std::uint64_t seed = 0;  ///< That of the training.
+  Score score;             ///< How it went.
+};
+
+/// Trains a model for each subject and tests it on that subject's windows.
+///
+/// A subject is left out if the protocol gives it fewer than two classes to learn from.
+/// @throws InvalidInput as `train` and `classify` do.
+template <SystemDistance D>
+[[nodiscard]] std::vector<Trial> evaluate(std::span<const Subject> subjects,
+                                          const std::vector<std::string>& classes,
+                                          const Method<D>& method, Protocol protocol,
+                                          const TrainOptions& options = {}) {
+  std::vector<Trial> trials;
+  for (Index s = 0; s < std::ssize(subjects); ++s) {
+    // The model numbers only the classes that it is shown.
+    std::vector<LabelledSignals> captures;
+    std::vector<int> shown;
+    std::vector<std::string> names;
+    for (Index other = 0; other < std::ssize(subjects); ++other) {
+      if ((other == s) != (protocol == Protocol::same_sequence)) continue;
+      for (int& label : captures.emplace_back(subjects[other].training).classes) {
+        if (label < 0) continue;
+        detail::require(label < std::ssize(classes), "the class ", label, " has no name");
+        if (std::ranges::find(shown, label) == shown.end()) shown.push_back(label);
+      }
+    }
+    if (shown.size() < 2) continue;
+    std::ranges::sort(shown);
+    for (const int label : shown) names.push_back(classes[label]);
+    for (LabelledSignals& capture : captures) {
+      for (int& label : capture.classes) {
+        if (label >= 0) label = static_cast<int>(std::ranges::find(shown, label) - shown.begin());
+      }
+    }
+
+    const Model<D> model = train(captures, names, method, options);
+    const LabelledSignals& truth = subjects[s].training;
+    for (const PatchSignals& test : subjects[s].tests) {
+      Classification result = classify(model, test, {.regions = truth.regions});
+      for (Labelling* labelling : {&result.vertices, &result.patches}) {
+        for (int& label : labelling->classes) label = label < 0 ? label : shown[label];
+      }
+      trials.push_back({s, options.seed,
+                        score(result.vertices, result.patches, test.layout, truth.classes,
+                              truth.regions, static_cast<int>(classes.size()))});
+    }
+  }
+  return trials;
+}
+
+/// A balanced accuracy, averaged over windows and subjects, and its spread over seeds.
+struct Accuracy {
+  double mean = 0;       ///< Over the seeds. NaN if nothing was scored.
+  double deviation = 0;  ///< Their standard deviation.
+};
+
+/// Many trials in a few numbers.
+struct TrialSummary {
+  Accuracy vertices;  ///< Over labelled vertices.
+  Accuracy patches;   ///< Over patches with a labelled vertex.
+  Accuracy regions;   ///< Over labelled regions, each by its majority.
+  Score total;        ///< The counts of all trials together.
+};
+
+/// Summarises trials: all of a method's, or those of one subject. Each subject counts equally.
+[[nodiscard]] inline TrialSummary summarise(std::span<const Trial> trials) {
+  const auto mean_of = [](const std::vector<double>& values) {
+    return Eigen::Map<const Eigen::ArrayXd>(values.data(), std::ssize(values)).mean();
+  };
+  const auto accuracy = [&](Confusion Score::* level) -> Accuracy {
+    std::map<std::uint64_t, std::map<Index, std::vector<double>>> by_seed;
+    for (const Trial& trial : trials) {
+      const double value = (trial.score.*level).balanced_accuracy();
+      if (!std::isnan(value)) by_seed[trial.seed][trial.subject].push_back(value);
+    }
+    if (by_seed.empty()) return {std::numeric_limits<double>::quiet_NaN(), 0};
+    Eigen::ArrayXd seeds = Eigen::ArrayXd::Zero(std::ssize(by_seed));
+    for (Index i = 0; const auto& [seed, subjects] : by_seed) {
+      for (const auto& [subject, windows] : subjects) {
+        seeds[i] += mean_of(windows) / static_cast<double>(subjects.size());
+      }
+      ++i;
+    }
+    const auto freedom = static_cast<double>(std::max<Index>(seeds.size() - 1, 1));
+    return {seeds.mean(), std::sqrt((seeds - seeds.mean()).square().sum() / freedom)};
+  };
+  TrialSummary summary{
+      accuracy(&Score::vertices), accuracy(&Score::patches), accuracy(&Score::regions), {}};
+  for (const Trial& trial : trials) summary.total += trial.score;
+  return summary;
+}
+
+}  // namespace dynsurf

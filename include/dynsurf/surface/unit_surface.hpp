@@ -1,0 +1,89 @@
+#pragma once
+/// @file
+/// Any tracked sequence as features see it: welded, wound outward, centred and of area 1.
+
+#include <dynsurf/mesh/measures.hpp>
+#include <dynsurf/mesh/seams.hpp>
+#include <dynsurf/mesh/sequence.hpp>
+#include <dynsurf/surface/feature.hpp>
+
+#include <cmath>
+#include <concepts>
+#include <functional>
+#include <vector>
+
+namespace dynsurf {
+
+/// A sequence that was tracked from raw frames. It knows their curvature at its own vertices, in
+/// its own units, and which of them the tracker lost.
+template <class S>
+concept CorrectedSequence = TrackedSequence<S> && requires(const S& sequence, Index t) {
+  { sequence.curvature(t) } -> std::convertible_to<CurvatureTensors>;
+  { sequence.lost(t) } -> std::convertible_to<bool>;
+};
+
+namespace detail {
+
+/// The topology of a mesh with its seams closed, wound outward.
+[[nodiscard]] inline Seamless outward_seamless(const Vertices<float>& vertices,
+                                               const Faces& faces) {
+  Seamless seamless = close_seams(vertices, faces);
+  if (dynsurf::is_wound_inward(vertices, seamless.topology))
+    seamless.topology = seamless.topology.reversed();
+  return seamless;
+}
+
+/// A `TrackedSequence` of one type, whatever it wraps, so that the kernels are compiled once.
+/// The wrapped sequence must outlive it.
+class UnitSurface {
+ public:
+  template <TrackedSequence S>
+  explicit UnitSurface(const S& sequence)
+      : faces_(sequence.faces().template cast<int>()), lost_(sequence.size()) {
+    if constexpr (CorrectedSequence<S>) {
+      for (Index t = 0; t < size(); ++t) lost_[t] = sequence.lost(t);
+    }
+    first_ = std::find(lost_.begin(), lost_.end(), false) - lost_.begin();
+    require(first_ < size(), "the sequence has no frame", size() > 0 ? " that was not lost" : "");
+
+    const Vertices<double> first = sequence.vertices(first_).template cast<double>();
+    const Vector<double> areas = dynsurf::vertex_areas(first, Topology(faces_, first.rows()));
+    const double unit = std::sqrt(areas.sum());
+    require(unit > 0 && std::isfinite(unit), "the surface's area is ", areas.sum());
+    using Scalar = SequenceScalar<S>;
+    const Eigen::RowVector3<Scalar> centre =
+        (areas.transpose() * first / areas.sum()).template cast<Scalar>();
+    vertices_ = [&sequence, centre, scale = static_cast<Scalar>(1 / unit)](Index t) {
+      Vertices<float> frame =
+          ((sequence.vertices(t).rowwise() - centre) * scale).template cast<float>();
+      require(std::isfinite(frame.sum()), "frame ", t, " has a coordinate that is not finite");
+      return frame;
+    };
+    if constexpr (CorrectedSequence<S>) {
+      curvature_ = [&sequence, unit, count = first.rows()](Index t) -> CurvatureTensors {
+        const CurvatureTensors tensors = sequence.curvature(t);
+        require(tensors.rows() == count, "frame ", t, " has curvature at ", tensors.rows(),
+                " of its ", count, " vertices");
+        return tensors * static_cast<float>(unit);
+      };
+    }
+  }
+
+  [[nodiscard]] Index size() const { return std::ssize(lost_); }
+  [[nodiscard]] const Faces& faces() const { return faces_; }
+  /// A lost frame reads as the first that is not.
+  [[nodiscard]] Vertices<float> vertices(Index t) const { return vertices_(lost_[t] ? first_ : t); }
+  [[nodiscard]] const std::vector<bool>& lost() const { return lost_; }
+  [[nodiscard]] bool is_corrected() const { return static_cast<bool>(curvature_); }
+  [[nodiscard]] CurvatureTensors curvature(Index t) const { return curvature_(t); }
+
+ private:
+  Faces faces_;
+  std::vector<bool> lost_;
+  Index first_ = 0;
+  std::function<Vertices<float>(Index)> vertices_;
+  std::function<CurvatureTensors(Index)> curvature_;
+};
+
+}  // namespace detail
+}  // namespace dynsurf
