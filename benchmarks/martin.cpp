@@ -9,6 +9,7 @@
 
 #include <Eigen/LU>
 
+#include <array>
 #include <string>
 
 #include "support/systems.hpp"
@@ -98,7 +99,8 @@ template <Real Scalar>
 void all_pairs(benchmark::State& state, Index count, Index order, Index outputs, int threads) {
   const auto all = random_systems<Scalar>(count, order, outputs);
   for (auto _ : state) {
-    benchmark::DoNotOptimize(with_threads(threads, [&] { return pairwise(all, MartinDistance{}); }));
+    benchmark::DoNotOptimize(
+        with_threads(threads, [&] { return pairwise(all, MartinDistance{}); }));
   }
   state.SetItemsProcessed(state.iterations() * count * (count - 1) / 2);
 }
@@ -106,7 +108,8 @@ void all_pairs(benchmark::State& state, Index count, Index order, Index outputs,
 void single_pair(benchmark::State& state, Index order, Index outputs) {
   const auto all = random_systems(16, order, outputs);
   for (auto _ : state) {
-    for (int i = 0; i < 16; ++i) benchmark::DoNotOptimize(martin_distance(all[i], all[(i + 1) % 16]));
+    for (int i = 0; i < 16; ++i)
+      benchmark::DoNotOptimize(martin_distance(all[i], all[(i + 1) % 16]));
   }
   state.SetItemsProcessed(state.iterations() * 16);
 }

@@ -1,5 +1,13 @@
 #include <dynsurf/cluster/pairwise.hpp>
+#include <dynsurf/dynamics/binet_cauchy.hpp>
 #include <dynsurf/dynamics/gain_distance.hpp>
+#include <dynsurf/dynamics/kullback_leibler.hpp>
+#include <dynsurf/dynamics/subspace_angles.hpp>
+
+#include <Eigen/LU>
+
+#include <complex>
+#include <numbers>
 
 #include "support/catch.hpp"
 #include "support/systems.hpp"
@@ -25,7 +33,7 @@ void check_laws(const D& distance, double tolerance) {
   const auto near = [&](double value) {
     return Approx(value).epsilon(tolerance).margin(tolerance);
   };
-  const Matrix<Scalar> table = pairwise(all, distance);
+  const auto table = pairwise(all, distance);
   CHECK(table == with_threads(3, [&] { return pairwise(all, distance); }));
   const D restored = D::from_parameters(distance.parameters());
   for (Index i = 0; i < std::ssize(all); ++i) {
@@ -44,10 +52,69 @@ void check_laws(const D& distance, double tolerance) {
   CHECK_THROWS_WITH(pairwise(all, distance), says("unstable"));
 }
 
-TEMPLATE_TEST_CASE("every distance between systems obeys the same laws", "", float, double) {
-  const double tolerance = std::same_as<TestType, float> ? 1e-3 : 1e-9;
-  check_laws<TestType>(MartinDistance{}, tolerance);
-  check_laws<TestType>(GainDistance{.martin_weight = 0.5, .gain_weight = 2}, tolerance);
+TEST_CASE("every distance between systems obeys the same laws") {
+  const GainDistance gain{.martin_weight = 0.5, .gain_weight = 2};
+  check_laws<double>(MartinDistance{}, 1e-9);
+  check_laws<double>(gain, 1e-9);
+  check_laws<double>(KullbackLeiblerDistance{0.05}, 1e-9);
+  check_laws<float>(MartinDistance{}, 1e-3);
+  check_laws<float>(gain, 1e-3);
+  // These are roots, which halve the digits near 0.
+  check_laws<double>(BinetCauchyDistance{0.8}, 1e-6);
+  check_laws<double>(FinslerDistance{}, 1e-6);
+  check_laws<double>(GapDistance{}, 1e-6);
+  check_laws<double>(FrobeniusDistance{}, 1e-6);
+  check_laws<double>(GeodesicDistance{}, 1e-6);
+  check_laws<float>(GeodesicDistance{}, 3e-3);
+}
+
+TEST_CASE("known subspace angles give each distance its value") {
+  // With A = 0, the observability subspace is the span of C.
+  const Lds<double> flat(Dense::Zero(2, 2), Dense::Identity(4, 2));
+  const Dense tilt{{std::cos(1.1), 0}, {0, std::cos(0.3)}, {std::sin(1.1), 0}, {0, std::sin(0.3)}};
+  Random random(8);
+  const Lds<double> tilted = in_another_basis(Lds<double>(flat.A, tilt), random);
+  CHECK(subspace_angles(flat, tilted).isApprox(Vector<double>{{0.3, 1.1}}));
+  CHECK(FinslerDistance{}(flat, tilted) == Approx(1.1));
+  CHECK(GapDistance{}(flat, tilted) == Approx(std::sin(1.1)));
+  CHECK(GeodesicDistance{}(flat, tilted) == Approx(std::hypot(0.3, 1.1)));
+  CHECK(FrobeniusDistance{}(flat, tilted) ==
+        Approx(std::numbers::sqrt2 * std::hypot(std::sin(0.3), std::sin(1.1))));
+
+  const auto pair = random_systems(2, 7, 3);
+  CHECK(-2 * subspace_angles(pair[0], pair[1]).array().cos().log().sum() ==
+        Approx(martin_distance(pair[0], pair[1])));
+}
+
+TEST_CASE("the Binet-Cauchy distance discounts the future, even of a growing system") {
+  const auto kernel = [](double a, double b) { return std::pow(1 - 0.5 * a * b, -2); };
+  const Lds<double> growing(Dense{{1.2}}, Dense{{3}});
+  const Lds<double> fading(Dense{{0.4}}, Dense{{1}});
+  CHECK(BinetCauchyDistance{0.5}(growing, fading) ==
+        Approx(std::sqrt(1 - kernel(1.2, 0.4) / std::sqrt(kernel(1.2, 1.2) * kernel(0.4, 0.4)))));
+  CHECK_THROWS_WITH(BinetCauchyDistance{0}.prepare(fading), says("discount is 0"));
+}
+
+TEST_CASE("the Kullback-Leibler distance is the integral over the spectra") {
+  using Complex = std::complex<double>;
+  using Spectrum = Eigen::Matrix2cd;
+  auto pair = random_systems(2, 2, 2);
+  pair[0].Q = Dense{{2, 1}, {1, 0.5}};  // Singular.
+  pair[0].R = Vector<double>{{0.3, 0.1}};
+  pair[1].R = Vector<double>{{0.5, 2}};
+  const auto spectrum = [](const Lds<double>& s, double frequency) {
+    const auto complex = [](const Dense& real) { return Spectrum(real.cast<Complex>()); };
+    const Spectrum shift = std::polar(1.0, frequency) * Spectrum::Identity() - complex(s.A);
+    const Spectrum response = complex(s.C) * shift.inverse();
+    return Spectrum(response * complex(s.Q) * response.adjoint() + complex(s.R.asDiagonal()));
+  };
+  double expected = 0;
+  for (int k = 0; k < 1000; ++k) {
+    const Spectrum p = spectrum(pair[0], k * std::numbers::pi / 500);
+    const Spectrum q = spectrum(pair[1], k * std::numbers::pi / 500);
+    expected += ((q.inverse() * p + p.inverse() * q).trace().real() - 4) / 2000;
+  }
+  CHECK(KullbackLeiblerDistance{1e-6}(pair[0], pair[1]) == Approx(expected).epsilon(2e-4));
 }
 
 TEST_CASE("the gain distance adds the mean squared log ratio of the gains") {

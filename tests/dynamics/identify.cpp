@@ -1,4 +1,5 @@
 #include <dynsurf/dynamics/identify.hpp>
+#include <dynsurf/dynamics/kullback_leibler.hpp>
 #include <dynsurf/dynamics/martin.hpp>
 #include <dynsurf/dynamics/simulate.hpp>
 
@@ -106,6 +107,7 @@ TEMPLATE_TEST_CASE("whatever is fitted, the distances accept", "", float, double
         CHECK((!keep_order || mode.order() == 6));
         CHECK(martin_distance(mode, mode) < 1e-5);
         CHECK_NOTHROW(MartinDistance{}.prepare(mode));
+        CHECK(KullbackLeiblerDistance{}(mode, mode) < 1e-5);
       }
     }
   }
@@ -115,6 +117,7 @@ TEST_CASE("identification names what is wrong with its input") {
   Dense signal = Random(5).normal(20, 3);
   CHECK_THROWS_WITH(identify(Dense(1, 3)), says("at least 2 frames"));
   CHECK_THROWS_WITH(identify(signal, {.order = 0}), says("order is 0"));
+  CHECK_THROWS_WITH(identify(signal, {.order = 257}), says("at most 256"));
   CHECK_THROWS_WITH(identify(signal, {.max_radius = 1}), says("max_radius is 1"));
   signal(7, 2) = std::numeric_limits<double>::quiet_NaN();
   CHECK_THROWS_WITH(identify(signal), says("frame 7, output 2"));

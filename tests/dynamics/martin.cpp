@@ -79,6 +79,7 @@ TEST_CASE("the Martin distance of autoregressions follows from their poles") {
   check({0, 0, 0, 0}, {0.5, 0.5, -0.5, -0.5});
   check({1 - 0x1p-20, 0.5}, {1 - 0x1p-19, -1 + 0x1p-20});
   check({1 - 0x1p-10, 1 - 0x1p-10}, {1 - 0x1p-11, 0.25});
+  check({1 - 0x1p-16, -1 + 0x1p-12, 0.5}, {-1 + 0x1p-17, 1 - 0x1p-8, -0.5});
   check(std::vector(6, 0.875), std::vector(6, 0.75));
   check(std::vector(5, 0.96875), std::vector(5, 0.9375));
 }
@@ -90,6 +91,14 @@ TEST_CASE("the Martin distance does not depend on units") {
   scaled.A = units.asDiagonal() * scaled.A * units.cwiseInverse().asDiagonal();
   scaled.C = 1e200 * scaled.C * units.cwiseInverse().asDiagonal();
   check_pair(scaled, pair[1], martin_distance(pair[0], pair[1]), 1e-10);
+}
+
+TEST_CASE("prepared and direct Martin distances agree at every size") {
+  for (const auto& [order, outputs] : {std::pair(2, 600), {5, 1}, {6, 100}, {11, 3}, {20, 70}}) {
+    CAPTURE(order, outputs);
+    const auto pair = random_systems(2, order, outputs);
+    check_pair(pair[0], pair[1], martin_distance(pair[1], pair[0]), 1e-9);
+  }
 }
 
 TEST_CASE("orthogonal systems are infinitely far apart, and a subsystem is at zero") {

@@ -35,8 +35,8 @@ using SignalScalar = typename std::ranges::range_value_t<Range>::Scalar;
 
 /// How `fit_hybrid` works.
 struct HybridOptions {
-  Index modes = 4;  ///< N. A mode needs max(n + 2, `min_duration`) steps; unused ones are dropped.
-  Index order = 6;  ///< n. It is lowered to the outputs, half the frames and the signal's rank.
+  Index modes = 4;  ///< N, up to 64. Each needs max(n + 2, `min_duration`) steps and some use.
+  Index order = 6;  ///< n, up to 256. Lowered to the outputs, half the frames and the rank.
   /// Lower n to the outputs only, padding with idle states, so that all systems share one order.
   bool keep_order = false;
   bool choose_modes = false;  ///< Take the N up to `modes` with the best BIC.
@@ -62,6 +62,8 @@ inline void validate(const HybridOptions& options) {
   at_least("switch_cost", options.switch_cost, 0);
   at_least("shrinkage", options.shrinkage, 0);
   at_least("rounds", options.rounds, 1);
+  require(options.order <= 256, "order is ", options.order, " but must be at most 256");
+  require(options.modes <= 64, "modes is ", options.modes, " but must be at most 64");
   require(options.max_radius > 0 && options.max_radius < 1, "max_radius is ", options.max_radius,
           " but must lie between 0 and 1");
 }

@@ -15,14 +15,14 @@ namespace dynsurf {
 /// A system made ready for `GainDistance`.
 template <Real Scalar>
 struct GainForm {
-  MartinForm<Scalar> dynamics;  ///< Empty when the Martin term has no weight.
-  Vector<Scalar> log_gain;      ///< m.
+  SubspaceForm<Scalar> dynamics;  ///< Empty when the Martin term has no weight.
+  Vector<Scalar> log_gain;        ///< m.
 };
 
 /// Prepared systems laid out one per SIMD lane.
 template <Real Scalar>
 struct GainPack {
-  MartinPack<Scalar> dynamics;           ///< Empty when the Martin term has no weight.
+  SubspacePack<Scalar> dynamics;         ///< Empty when the Martin term has no weight.
   Index outputs = 0;                     ///< m.
   std::vector<Lanes<Scalar>> log_gains;  ///< m for each group of lanes.
 };
@@ -56,7 +56,7 @@ struct GainDistance {
         martin_weight >= 0 && gain_weight >= 0 && std::isfinite(martin_weight + gain_weight),
         "the weights are ", martin_weight, " and ", gain_weight,
         " but must be finite and at least 0");
-    GainForm<Scalar> form{martin_weight > 0 ? MartinForm<Scalar>(system) : MartinForm<Scalar>(),
+    GainForm<Scalar> form{martin_weight > 0 ? SubspaceForm<Scalar>(system) : SubspaceForm<Scalar>(),
                           system.gain.array().log()};
     if (system.outputs() == 0 || system.gain.size() != system.outputs() ||
         !std::isfinite(form.log_gain.sum())) {
@@ -71,7 +71,8 @@ struct GainDistance {
     constexpr Index lanes = lane_count<Lanes<Scalar>>;
     GainPack<Scalar> packed;
     if (many.empty()) return packed;
-    if (martin_weight > 0) packed.dynamics = MartinPack<Scalar>(many, &GainForm<Scalar>::dynamics);
+    if (martin_weight > 0)
+      packed.dynamics = SubspacePack<Scalar>(many, &GainForm<Scalar>::dynamics);
     const Index m = packed.outputs = many[0].log_gain.size();
     packed.log_gains.assign(chunk_count(std::ssize(many), lanes) * m, Lanes<Scalar>(0));
     for (Index j = 0; j < std::ssize(many); ++j) {
@@ -92,7 +93,7 @@ struct GainDistance {
     if (out.empty()) return;
     detail::require_same_outputs(one.log_gain.size(), many.outputs);
     if (martin_weight > 0) {
-      many.dynamics.distances(one.dynamics, out);
+      many.dynamics.template distances<detail::Martin>(one.dynamics, out);
     } else {
       std::ranges::fill(out, Scalar{0});
     }

@@ -12,7 +12,7 @@ namespace dynsurf {
 
 /// How `identify` works.
 struct IdentifyOptions {
-  Index order = 6;  ///< n. It is lowered to the outputs, half the frames and the signal's rank.
+  Index order = 6;  ///< n, up to 256. Lowered to the outputs, half the frames and the rank.
   /// Lower n to the outputs only, padding with idle states, so that all systems share one order.
   bool keep_order = false;
   double max_radius = 0.99;   ///< Poles beyond this, which is below 1, are moved onto it.

@@ -2,7 +2,9 @@
 /// @file
 /// Observability Gramians, and the basis in which a system's own is the identity.
 
+#include <dynsurf/dynamics/detail/lane_matrix.hpp>
 #include <dynsurf/dynamics/detail/schur.hpp>
+#include <dynsurf/dynamics/detail/stein_series.hpp>
 #include <dynsurf/dynamics/lds.hpp>
 
 #include <algorithm>
@@ -12,31 +14,6 @@
 #include <optional>
 
 namespace dynsurf::detail {
-
-/// Adds F X Gᵀ + F² X G²ᵀ + … to `x` by doubling (Smith 1968), so that it solves X = F X Gᵀ + X₀.
-/// Returns the largest ‖Fᵏ‖² ‖Gᵏ‖² met, which bounds the rounding, or nothing if the sum diverges.
-inline std::optional<double> sum_stein_series(Workspace& work, const Panel& x, Panel f, Panel g) {
-  const bool same = f.data == g.data;
-  const Panel half = work.blank(x.rows, x.cols);
-  const std::array f_squares{work.blank(f.rows, f.cols), work.blank(f.rows, f.cols)};
-  const std::array g_squares =
-      same ? f_squares : std::array{work.blank(g.rows, g.cols), work.blank(g.rows, g.cols)};
-  double growth = 0;
-  for (int k = 0; k < 50; ++k) {
-    const double f_size = squared_norm(f);
-    const double size = f_size * (same ? f_size : squared_norm(g));
-    if (!(size < 1e200)) break;
-    growth = std::max(growth, size);
-    multiply(half, f, x);
-    multiply(x, half, g.transposed(), Into::add);
-    if (size < 1e-16) return growth;  // What is left is the square of this term.
-    multiply(f_squares[k % 2], f, f);
-    if (!same) multiply(g_squares[k % 2], g, g);
-    f = f_squares[k % 2];
-    g = g_squares[k % 2];
-  }
-  return std::nullopt;
-}
 
 /// P = L Lᵀ.
 struct Cholesky {
@@ -71,6 +48,9 @@ struct Cholesky {
       for (Index j = 0; j <= i; ++j) condition += inverse(i, j) * inverse(i, j) * p(j, j);
     }
   }
+
+  /// Whether nearly all digits are right, for a P that was summed with the given growth.
+  bool accurate(double growth) const { return condition < 1e4 && growth < 1e8; }
 };
 
 /// A system's Aᵀ and Cᵀ in double, with C scaled so that its squares neither overflow nor vanish.
@@ -138,7 +118,7 @@ struct Observer {
         continue;
       }
       Cholesky root(work, gramian);
-      const bool accurate = root.condition < 1e4 && *growth < 1e8;
+      const bool accurate = root.accurate(*growth);
       for (double shift = 1e-13; root.condition > 1e14 && shift < 1; shift *= 100) {
         root = Cholesky(work, gramian, shift);
       }
@@ -154,5 +134,26 @@ struct Observer {
          " states never reaches the outputs");
   }
 };
+
+/// The cross Gramian in bases where each system's own is the identity, with a row for each state of
+/// `small`. For a single pair, doubling is cheaper than two Schur forms, but it gives nothing
+/// where they are more accurate: for ill-conditioned systems, and poles beyond about 0.999.
+inline std::optional<Rows<double>> quick_cross_gramian(Workspace& work, const Observer& small,
+                                                       const Observer& large) {
+  const auto outputs = [&](const Observer& a, const Observer& b) {
+    return product(work, a.ct, b.ct.transposed());
+  };
+  const std::array<SteinTerm, 3> terms{{{outputs(large, large), 0, 0},
+                                        {outputs(small, small), 1, 1},
+                                        {outputs(large, small), 0, 1}}};
+  const std::optional<double> growth = sum_stein_series<2>(work, {large.at, small.at}, terms, 15);
+  if (!growth) return std::nullopt;
+  const Cholesky left(work, terms[0].sum);
+  const Cholesky right(work, terms[1].sum);
+  if (!left.accurate(*growth) || !right.accurate(*growth)) return std::nullopt;
+  const Panel x =
+      product(work, product(work, left.inverse, terms[2].sum), right.inverse.transposed());
+  return Rows<double>{x.data, x.cols, x.rows, x.stride};
+}
 
 }  // namespace dynsurf::detail

@@ -32,8 +32,7 @@ template <Lane L>
 class LogProduct {
  public:
   void times(const L& factor) {
-    constexpr LaneScalar<L> small =
-        sizeof(LaneScalar<L>) == sizeof(float) ? 1e-18 : 1e-150;
+    constexpr LaneScalar<L> small = sizeof(LaneScalar<L>) == sizeof(float) ? 1e-18 : 1e-150;
     const auto full = product_ < L(small);
     if (simd::any(full)) [[unlikely]] {
       sum_ += simd::log(simd::select(full, product_, L(1)));
@@ -86,10 +85,24 @@ class LaneMatrix {
   std::vector<Wide> data_;
 };
 
-inline Wide dot(const Wide* a, const Wide* b, Index size) {
-  Wide sum(0.0);
-  for (Index i = 0; i < size; ++i) sum += a[i] * b[i];
+template <Lane L>
+L dot(const L* a, const L* b, Index size) {
+  L sum = a[0] * b[0];
+#pragma GCC unroll 8
+  for (Index i = 1; i < size; ++i) sum += a[i] * b[i];
   return sum;
 }
+
+/// A handle to `count` rows of `length` lanes, which start `step` apart.
+template <Lane L>
+struct Rows {
+  L* data;
+  Index count;
+  Index length;
+  Index step;
+
+  L* operator[](Index i) const { return data + i * step; }
+  L dot(Index i, Index j) const { return detail::dot((*this)[i], (*this)[j], length); }
+};
 
 }  // namespace dynsurf::detail

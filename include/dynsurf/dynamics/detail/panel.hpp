@@ -13,11 +13,19 @@
 #include <array>
 #include <cstddef>
 #include <memory_resource>
+#include <type_traits>
 
 namespace dynsurf::detail {
 
 using Wide = Lanes<double>;
 inline constexpr Index lane_width = lane_count<Wide>;
+
+/// `rows` rounded up to whole registers.
+constexpr Index padded(Index rows) { return chunk_count(rows, lane_width) * lane_width; }
+
+/// A size known at compile time.
+template <Index Value>
+using Fixed = std::integral_constant<Index, Value>;
 
 /// Read access to a matrix of doubles in either storage order.
 struct View {
@@ -56,8 +64,7 @@ class Workspace {
 
   /// A panel to be overwritten by `multiply`.
   Panel blank(Index rows, Index cols) {
-    const Index stride = chunk_count(rows, lane_width) * lane_width;
-    return {take<double>(stride * cols), rows, cols, stride};
+    return {take<double>(padded(rows) * cols), rows, cols, padded(rows)};
   }
 
   Panel zeros(Index rows, Index cols) {

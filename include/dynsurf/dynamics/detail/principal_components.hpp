@@ -3,7 +3,7 @@
 /// The first half of identification: C and the states, from the signal's principal components
 /// (Doretto, Chiuso, Wu and Soatto 2003).
 
-#include <dynsurf/dynamics/detail/lane_matrix.hpp>
+#include <dynsurf/dynamics/detail/jacobi.hpp>
 
 #include <Eigen/Eigenvalues>
 
@@ -92,40 +92,6 @@ struct Components {
     axes.col(k).normalize();
   }
 };
-
-/// Diagonalises symmetric matrices by cyclic Jacobi rotations, of which only the lower triangles
-/// are used. Entries up to `negligible` count as zero. Returns the eigenvectors as rows.
-inline LaneMatrix diagonalise(LaneMatrix& a, double negligible) {
-  const Index size = a.rows();
-  LaneMatrix vectors(size, size);
-  for (Index i = 0; i < size; ++i) vectors(i, i) = Wide(1.0);
-  for (bool rotated = true; std::exchange(rotated, false);) {
-    for (Index p = 0; p < size; ++p) {
-      for (Index q = p + 1; q < size; ++q) {
-        const Wide off = a(q, p);
-        const auto active = simd::abs(off) > Wide(negligible);
-        if (!simd::any(active)) continue;
-        rotated = true;
-        const Wide gap = (a(q, q) - a(p, p)) * 0.5;
-        const Wide root = simd::copysign(simd::sqrt(gap * gap + off * off), gap);
-        const Wide tangent = simd::select(active, off / (gap + root), Wide(0.0));
-        const Wide cosine = Wide(1.0) / simd::sqrt(tangent * tangent + 1.0);
-        const Wide sine = tangent * cosine;
-        const auto rotate = [&](Wide& x, Wide& y) {
-          y = cosine * y + sine * std::exchange(x, cosine * x - sine * y);
-        };
-        a(p, p) -= tangent * off;
-        a(q, q) += tangent * off;
-        a(q, p) = simd::select(active, Wide(0.0), off);
-        for (Index k = 0; k < p; ++k) rotate(a(p, k), a(q, k));
-        for (Index k = p + 1; k < q; ++k) rotate(a(k, p), a(q, k));
-        for (Index k = q + 1; k < size; ++k) rotate(a(k, p), a(k, q));
-        for (Index k = 0; k < size; ++k) rotate(vectors(p, k), vectors(q, k));
-      }
-    }
-  }
-  return vectors;
-}
 
 /// Finds `order` components of up to `lane_width` signals of one shape.
 inline void find_components(std::span<Components> signals, Index order, double precision) {

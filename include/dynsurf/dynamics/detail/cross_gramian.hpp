@@ -1,6 +1,6 @@
 #pragma once
 /// @file
-/// The Martin distance between prepared systems, one pair per lane and without a branch.
+/// The cross Gramian of prepared systems, one pair per lane and without a branch.
 ///
 /// Both systems are in a basis where their own Gramian is the identity and T = Aᵀ is block upper
 /// triangular, with 2 × 2 blocks throughout. The cross Gramian solves X = T₁ X T₂ᵀ + C₁ᵀC₂ by back
@@ -11,17 +11,26 @@
 
 #include <dynsurf/dynamics/detail/lane_matrix.hpp>
 
+#include <algorithm>
 #include <array>
-#include <limits>
-#include <type_traits>
 
 namespace dynsurf::detail {
 
-template <Index Value>
-using Fixed = std::integral_constant<Index, Value>;
-
 /// The order with its idle state.
 constexpr Index even_order(Index order) { return order + order % 2; }
+
+/// Calls `body(Fixed<size>{})` if `size` is one of the orders worth unrolling for.
+template <Lane L, class Body>
+bool try_fixed(Index size, const Body& body) {
+  if constexpr (Real<L>) {
+    return false;
+  } else {
+    if (size == 2) body(Fixed<2>{});
+    if (size == 4) body(Fixed<4>{});
+    if (size == 6) body(Fixed<6>{});
+    return size == 2 || size == 4 || size == 6;
+  }
+}
 
 /// A 2 × 2 matrix in registers.
 template <Lane L>
@@ -76,45 +85,58 @@ EIGEN_ALWAYS_INLINE Block<L> solve_block(const Block<L>& f, const Block<L>& g, c
   return {rows[0][4] + rows[0][3] * d + rows[0][2] * c + rows[0][1] * b, b, c, d};
 }
 
-/// One `Rows` × `Cols` tile of C₁ᵀC₂, summed in registers.
-template <int Rows, int Cols, Lane L>
-EIGEN_ALWAYS_INLINE void output_tile(const LaneScalar<L>* c1, Index n1, const L* c2,
-                                     Index n2, Index outputs, L* x) {
-  std::array<L, std::size_t{Rows} * Cols> sums;
-#pragma GCC unroll 24
-  for (L& sum : sums) sum = L(0);
+/// One `Height` × 2 tile of C₁ᵀC₂, summed in registers.
+template <int Height, Lane L>
+EIGEN_ALWAYS_INLINE void output_tile(const LaneScalar<L>* c1, Index n1, const L* c2, Index n2,
+                                     Index outputs, L* x, Into into) {
+  std::array<L, std::size_t{2} * Height> sums;
+#pragma GCC unroll 12
+  for (int e = 0; e < 2 * Height; ++e) sums[e] = into == Into::add ? x[e / 2 * n2 + e % 2] : L(0);
   for (Index k = 0; k < outputs; ++k, c1 += n1, c2 += n2) {
-#pragma GCC unroll 24
-    for (int e = 0; e < Rows * Cols; ++e) sums[e] += L(c1[e / Cols]) * c2[e % Cols];
+#pragma GCC unroll 12
+    for (int e = 0; e < 2 * Height; ++e) sums[e] += L(c1[e / 2]) * c2[e % 2];
   }
-#pragma GCC unroll 24
-  for (int e = 0; e < Rows * Cols; ++e) x[e / Cols * n2 + e % Cols] = sums[e];
+#pragma GCC unroll 12
+  for (int e = 0; e < 2 * Height; ++e) x[e / 2 * n2 + e % 2] = sums[e];
 }
 
-/// X = C₁ᵀC₂.
+/// X = C₁ᵀC₂, over as many outputs at a time as stay in the first-level cache.
 template <Lane L, class Size>
-void output_product(const LaneScalar<L>* c1, Size n1, const L* c2, Size n2, Index outputs,
-                    L* x) {
-  for (Index j = 0; j < n2; j += 2) {
-    Index i = 0;
-    for (; i + 6 <= n1; i += 6) output_tile<6, 2>(c1 + i, n1, c2 + j, n2, outputs, x + i * n2 + j);
-    if (n1 - i == 4) output_tile<4, 2>(c1 + i, n1, c2 + j, n2, outputs, x + i * n2 + j);
-    if (n1 - i == 2) output_tile<2, 2>(c1 + i, n1, c2 + j, n2, outputs, x + i * n2 + j);
+void output_product(const LaneScalar<L>* c1, Size n1, const L* c2, Size n2, Index outputs, L* x) {
+  const Index slab = std::max<Index>(512 / n2, 16);
+  for (Index done = 0; done < outputs; done += slab) {
+    const Index count = std::min(slab, outputs - done);
+    const Into into = done == 0 ? Into::overwrite : Into::add;
+    for (Index j = 0; j < n2; j += 2) {
+      Index i = 0;
+      for (; i + 6 <= n1; i += 6)
+        output_tile<6>(c1 + i, n1, c2 + j, n2, count, x + i * n2 + j, into);
+      if (n1 - i == 4) output_tile<4>(c1 + i, n1, c2 + j, n2, count, x + i * n2 + j, into);
+      if (n1 - i == 2) output_tile<2>(c1 + i, n1, c2 + j, n2, count, x + i * n2 + j, into);
+    }
+    c1 += count * n1;
+    c2 += count * n2;
   }
 }
 
 /// Solves X = T₁ X T₂ᵀ + X₀ in place. `y` is scratch of the same size, for X T₂ᵀ.
 template <Lane L, class Size>
-void back_substitute(const LaneScalar<L>* t1, Size n1, const L* t2, Size n2, L* x, L* y) {
+void back_substitute(const LaneScalar<L>* t1, Size size1, const L* t2, Size size2, L* x, L* y) {
+  const Index n1 = size1;
+  const Index n2 = size2;
   using B = Block<L>;
+#pragma GCC unroll 3
   for (Index i = n1 - 2; i >= 0; i -= 2) {
     const B f = B::load(t1 + i * n1 + i, n1);
+#pragma GCC unroll 3
     for (Index j = n2 - 2; j >= 0; j -= 2) {
       B known = B::load(x + i * n2 + j, n2);
+#pragma GCC unroll 3
       for (Index k = n1 - 2; k > i; k -= 2) {
         known.add_product(B::load(t1 + i * n1 + k, n1), B::load(y + k * n2 + j, n2));
       }
       B partial{L(0), L(0), L(0), L(0)};
+#pragma GCC unroll 3
       for (Index k = n2 - 2; k > j; k -= 2) {
         partial.add_product(B::load(x + i * n2 + k, n2), B::load(t2 + j * n2 + k, n2).transposed());
       }
@@ -129,43 +151,25 @@ void back_substitute(const LaneScalar<L>* t1, Size n1, const L* t2, Size n2, L* 
   }
 }
 
-/// −log det(V Vᵀ), at least 0, for the rows `first` to `count` - 1 of V, by modified Gram-Schmidt.
-/// Entry (i, k) is `v[i * step + k * stride]`. Destroys V.
-template <Lane L, class Size, class Stride>
-L log_volume_deficit(L* v, Index first, Size count, Size size, Size step, Stride stride) {
-  const Index length = size;
-  const auto inner = [&](const L* a, const L* b) {
-    L sum = a[0] * b[0];
-#pragma GCC unroll 8
-    for (Index k = 1; k < length; ++k) sum += a[k * stride] * b[k * stride];
-    return sum;
+/// The cross Gramian of the system `one` and that in each lane of `many`, with a row for each state
+/// of the smaller. `scratch` has room for twice the product of the even orders.
+template <Lane L>
+Rows<L> cross_gramian(const LaneScalar<L>* one, Index order1, const L* many, Index order2,
+                      Index outputs, L* scratch) {
+  const Index n1 = even_order(order1);
+  const Index n2 = even_order(order2);
+  L* const x = scratch;
+  L* const y = scratch + n1 * n2;
+  const auto solve = [=](auto size1, auto size2) {
+    output_product(one + n1 * n1, size1, many + n2 * n2, size2, outputs, x);
+    back_substitute(one, size1, many, size2, x, y);
   };
-  LogProduct<L> volume;
-  for (Index i = first; i < count; ++i) {
-    const L* const row = v + i * step;
-    const L square = inner(row, row);
-    volume.times(square);
-    const L inverse =
-        L(1) / simd::max(square, L(std::numeric_limits<LaneScalar<L>>::min()));
-    for (Index j = i + 1; j < count; ++j) {
-      L* const other = v + j * step;
-      const L overlap = inner(row, other) * inverse;
-#pragma GCC unroll 8
-      for (Index k = 0; k < length; ++k) other[k * stride] -= overlap * row[k * stride];
-    }
+  if (n1 != n2 || !try_fixed<L>(n1, [&](auto size) { solve(size, size); })) solve(n1, n2);
+  if (order1 <= order2) return {x + (n1 - order1) * n2, order1, n2, n2};
+  for (Index i = 0; i < n1; ++i) {
+    for (Index j = 0; j < n2; ++j) y[j * n1 + i] = x[i * n2 + j];
   }
-  return simd::max(L(0) - volume.log(), L(0));
-}
-
-/// Eq. 5 between the system `one` and that in each lane of `many`, of the given true orders.
-/// `n1` and `n2` are their even orders, and `scratch` has room for 2 · `n1` · `n2` lanes.
-template <Lane L, class Size>
-L martin_kernel(const LaneScalar<L>* one, Index order1, Size n1, const L* many,
-                Index order2, Size n2, Index outputs, L* scratch) {
-  output_product(one + n1 * n1, n1, many + n2 * n2, n2, outputs, scratch);
-  back_substitute(one, n1, many, n2, scratch, scratch + n1 * n2);
-  if (order1 <= order2) return log_volume_deficit(scratch, n1 - order1, n1, n2, n2, Fixed<1>{});
-  return log_volume_deficit<L, Index, Index>(scratch, n2 - order2, n2, n1, 1, n2);
+  return {y + (n2 - order2) * n1, order2, n1, n1};
 }
 
 }  // namespace dynsurf::detail
