@@ -73,7 +73,7 @@ TEMPLATE_TEST_CASE("an adapted mesh gives what its matrices give", "", ThroughOp
 TEST_CASE("CGAL points that are handles are read one by one") {
   const shapes::Mesh source = shapes::sphere(2, 8, 5);
   const auto library = built<ThroughCgal<CGAL::Cartesian<double>>>(source);
-  CHECK(vertex_normals(library.mesh).isApprox(source.vertices / 2));
+  CHECK(vertex_normals(library.mesh).isApprox(vertex_normals(source)));
 }
 
 TEST_CASE("a CGAL polygon is refused") {

@@ -40,20 +40,19 @@ struct LocalCurvature {
 
 /// The curvature tensors of one frame in each lane. Reuse an object to reuse its memory.
 ///
-/// At each vertex the shape operator is the least-squares map from its edges to the changes of the
-/// normal along them: the fit of Rusinkiewicz (2004), over a ring instead of a face. It is exact on
-/// a sphere. The mean curvature and the traceless rest are kept apart, the latter in world
-/// coordinates, so that smoothing needs no common tangent frame and does not flatten a sphere.
+/// At each vertex the shape operator is the least-squares map from the offsets of its neighbours'
+/// sites to the changes of the normal: the fit of Rusinkiewicz (2004), over a ring instead of a
+/// face. The mean curvature and the traceless rest are kept apart, the latter in world coordinates,
+/// so that smoothing needs no common tangent frame and does not flatten a sphere.
 template <Lane L>
 class CurvatureField {
  public:
-  /// Fits #V `positions`. They and `topology` must stay as they are while the field is read.
+  /// Fits #V `positions`. `topology` must last while the field is read.
   /// @throws InvalidInput if they differ in size.
   void fit(const std::vector<Vec3<L>>& positions, const Topology& topology) {
-    positions_ = &positions;
     topology_ = &topology;
-    area_ = surface_elements(positions, topology, elements_);
-    detail::refine_rim_normals(positions, topology, elements_);
+    area_ = surface_elements(positions, topology, elements_, &sites_);
+    detail::refine_rim_normals(positions, topology, elements_, sites_);
     gentlest_ = detail::splat<L>(flatness) / simd::sqrt(area_);
     tensors_.resize(positions.size());
     for (Index v = 0; v < topology.vertex_count(); ++v) fit_ring(v);
@@ -79,7 +78,7 @@ class CurvatureField {
     const L squared = xx * xx + yy * yy + xx * yy + xy * xy + xz * xz + yz * yz - dot(tilt, tilt) +
                       splat<L>(0.25) * rise * rise;
     const L scale = unweighting(v);
-    const Vec3<L>& p = (*positions_)[v];
+    const Vec3<L>& p = sites_[v];
     const L rounding =
         splat<L>(2 * detail::epsilon<L>) * (simd::abs(p.x) + simd::abs(p.y) + simd::abs(p.z));
     return {scale * mean, scale * simd::sqrt(simd::select(squared > zero, squared, zero)),
@@ -145,7 +144,6 @@ class CurvatureField {
   }
 
   void fit_ring(Index v) {
-    const std::vector<Vec3<L>>& positions = *positions_;
     const auto [s, t] = detail::tangents(elements_[v].normal);
     const L zero(0);
     // Moments of the edges (x, y) and the neighbours' normals (p, q) in the tangent plane.
@@ -156,7 +154,7 @@ class CurvatureField {
     L yq = zero;
     L mixed = zero;
     for (const int w : topology_->neighbours(v)) {
-      const Vec3<L> edge = positions[w] - positions[v];
+      const Vec3<L> edge = sites_[w] - sites_[v];
       const L x = dot(edge, s);
       const L y = dot(edge, t);
       const L p = dot(elements_[w].normal, s);
@@ -193,9 +191,9 @@ class CurvatureField {
                    kept(s.y * image_s.z + t.y * image_t.z)};
   }
 
-  const std::vector<Vec3<L>>* positions_ = nullptr;
   const Topology* topology_ = nullptr;
   std::vector<SurfaceElement<L>> elements_;
+  std::vector<Vec3<L>> sites_;
   std::vector<Tensor> tensors_;
   std::vector<Tensor> scratch_;
   L area_ = L(0);

@@ -18,45 +18,65 @@ struct SurfaceElement {
 
 /// The kernel of `vertex_normals`: fills `elements` from #V `positions`, and returns the area.
 ///
-/// Faces are weighted as by Max (1999), which is exact on a sphere, except that an edge counts as
-/// no shorter than a fifth of its face's others: a sliver's normal is mostly noise.
+/// A face counts by its area over its diameter, so slivers and specks, whose normals are mostly
+/// noise, count little.
+/// @param positions #V.
+/// @param topology Their connectivity.
+/// @param elements Gets #V.
+/// @param sites If given, gets the point beside each vertex at which the surface has that normal.
+///   On a sphere a face's normal belongs to its circumcentre, so this is the mean of those.
 template <Lane L>
 L surface_elements(const std::vector<Vec3<L>>& positions, const Topology& topology,
-                   std::vector<SurfaceElement<L>>& elements) {
+                   std::vector<SurfaceElement<L>>& elements,
+                   std::vector<Vec3<L>>* sites = nullptr) {
   using detail::splat;
   detail::require_vertex_count(std::ssize(positions), topology.vertex_count());
   const L zero(0);
   const L one(1);
   elements.assign(positions.size(), {{zero, zero, zero}, zero});
-  for (const auto face : topology.faces().rowwise()) {
-    const Vec3<L> ab = positions[face[1]] - positions[face[0]];
-    const Vec3<L> ca = positions[face[0]] - positions[face[2]];
-    const Vec3<L> bc = ab + ca;
-    const Vec3<L> normal = cross(ca, ab);
-    const L twice_area = simd::sqrt(dot(normal, normal));
-    const L size = dot(ab, ab) + dot(bc, bc) + dot(ca, ca);
-    const auto has_area = twice_area > splat<L>(4 * detail::epsilon<L>) * size;
-    const auto inverse = [&](const Vec3<L>& edge) {
-      return simd::select(has_area, one / simd::max(dot(edge, edge), splat<L>(0.02) * size), zero);
+  if (sites) sites->assign(positions.size(), {zero, zero, zero});
+  const Faces& faces = topology.faces();
+  for (Index f = 0; f < faces.rows(); ++f) {
+    const int a = faces(f, 0);
+    const int b = faces(f, 1);
+    const int c = faces(f, 2);
+    const Vec3<L> ab = positions[b] - positions[a];
+    const Vec3<L> ac = positions[c] - positions[a];
+    const Vec3<L> product = cross(ab, ac);
+    const L twice_area = simd::sqrt(dot(product, product));
+    const L size = dot(ab, ab) + dot(ac, ac) - dot(ab, ac);
+    const auto has_area = twice_area > splat<L>(8 * detail::epsilon<L>) * size;
+    const L unit = simd::select(has_area, one / (twice_area * simd::sqrt(size)), zero);
+    const L scale = unit * twice_area;
+    const auto add = [&](SurfaceElement<L>& element) {
+      element.normal += scale * product;
+      element.area += splat<L>(1.0 / 6) * twice_area;
     };
-    const auto add = [&](int v, const L& weight) {
-      elements[v].normal += weight * normal;
-      elements[v].area += splat<L>(1.0 / 6) * twice_area;
-    };
-    const L over_ab = inverse(ab);
-    const L over_bc = inverse(bc);
-    const L over_ca = inverse(ca);
-    add(face[0], over_ca * over_ab);
-    add(face[1], over_ab * over_bc);
-    add(face[2], over_bc * over_ca);
+    add(elements[a]);
+    add(elements[b]);
+    add(elements[c]);
+    if (!sites) continue;
+    // From a to the circumcentre, times the weight. It stays finite as the face flattens.
+    const Vec3<L> to_centre =
+        cross(splat<L>(0.5) * unit * product, dot(ac, ac) * ab - dot(ab, ab) * ac);
+    const L weight = scale * twice_area;
+    (*sites)[a] += to_centre;
+    (*sites)[b] += to_centre - weight * ab;
+    (*sites)[c] += to_centre - weight * ac;
   }
 
   L total = zero;
-  for (auto& [normal, area] : elements) {
-    // The sum scales as 1 / area, unless its terms cancel.
-    const L length = simd::sqrt(dot(normal, normal));
-    normal =
-        simd::select(length * area > splat<L>(1e-4), one / length, detail::undefined<L>()) * normal;
+  for (std::size_t v = 0; v < elements.size(); ++v) {
+    auto& [normal, area] = elements[v];
+    // The sum is about the root of the area, unless its terms cancel.
+    const L squared = dot(normal, normal);
+    const L scale = simd::select(squared > splat<L>(1e-7) * area, one / simd::sqrt(squared),
+                                 detail::undefined<L>());
+    normal = scale * normal;
+    if (sites) {
+      Vec3<L>& site = (*sites)[v];
+      site = positions[v] + scale * (site - dot(site, normal) * normal);
+    }
     total += simd::select(area > zero, area, zero);
   }
   return total;

@@ -52,15 +52,16 @@ template <Lane L>
   return L(1) / simd::sqrt(dot(normal, normal)) * normal;
 }
 
-/// The faces at a boundary vertex lie to one side, and their mean normal leans that way by enough
-/// to halve the curvature across the rim. This sets it straight.
+/// The faces at a boundary vertex lie to one side, so their errors do not cancel as in a full ring.
+/// This gives such a vertex a normal of its own.
 template <Lane L>
 void refine_rim_normals(const std::vector<Vec3<L>>& positions, const Topology& topology,
-                        std::vector<SurfaceElement<L>>& elements) {
+                        std::vector<SurfaceElement<L>>& elements, std::vector<Vec3<L>>& sites) {
   if (topology.defects().boundary_edges == 0) return;
   for (Index v = 0; v < topology.vertex_count(); ++v) {
     if (topology.status(v) != VertexStatus::boundary) continue;
     elements[v].normal = quadric_normal(positions, topology, v, elements[v]);
+    sites[v] = positions[v];
   }
 }
 

@@ -1,0 +1,112 @@
+// Meshes and their geometry, in frames a second. peers/libigl.py takes the same inputs.
+
+#include <dynsurf/geometry/curvature.hpp>
+#include <dynsurf/geometry/overlay.hpp>
+#include <dynsurf/geometry/square_map.hpp>
+#include <dynsurf/geometry/strain.hpp>
+#include <dynsurf/io/file_sequence.hpp>
+#include <dynsurf/mesh/patches.hpp>
+
+#include "support/captures.hpp"
+#include "support/shapes.hpp"
+#include "support/timing.hpp"
+
+#include <string>
+
+namespace geometry_benchmark {
+using namespace dynsurf;
+using timing::add;
+using timing::measure;
+
+constexpr double tube = 0.4;
+constexpr auto channel = CurvatureChannel::shape_index;
+
+/// A torus of 2.5 × `across`² vertices, with noise of a hundredth of an edge.
+Mesh<float> noisy_torus(int across, std::uint64_t seed = 1) {
+  const shapes::Mesh mesh =
+      shapes::noisy(shapes::torus(tube, across * 5 / 2, across), 0.025 / across, seed);
+  return {mesh.vertices.cast<float>(), mesh.faces};
+}
+
+MeshSequence<float> noisy_tori(int across, Index frames) {
+  MeshSequence<float> sequence(noisy_torus(across).faces);
+  for (Index t = 0; t < frames; ++t) sequence.push_back(noisy_torus(across, 1 + t).vertices);
+  return sequence;
+}
+
+/// The RMS error of the first frame's shape `index`.
+double torus_error(int across, const RowMatrix<float>& index) {
+  const Vertices<double> exact = shapes::torus(tube, across * 5 / 2, across).vertices;
+  Vector<double> errors(exact.rows());
+  for (Index v = 0; v < exact.rows(); ++v) {
+    errors[v] = index(0, v) - shape_index(1 / tube, shapes::torus_curvature(tube, exact.row(v)));
+  }
+  return std::sqrt(errors.squaredNorm() / static_cast<double>(errors.size()));
+}
+
+void shape_index_of_tori(benchmark::State& state, int across, Index frames, double scale) {
+  const MeshSequence<float> sequence = noisy_tori(across, frames);
+  const Topology topology(sequence.mesh(0));
+  measure(state, frames, [&] { return curvature(sequence, topology, channel, {scale}); });
+  state.counters["error"] = torus_error(across, curvature(sequence, topology, channel, {scale}));
+}
+
+/// From positions and faces in memory: the topology is built in the time.
+void shape_index_of_samba(benchmark::State& state) {
+  MeshSequence<float> sequence;
+  try {
+    const FileSequence<float> files(capture("samba"));
+    sequence = MeshSequence<float>(files.faces());
+    for (Index t = 0; t < files.size(); ++t) sequence.push_back(files.vertices(t));
+  } catch (const std::runtime_error& error) {
+    return state.SkipWithError(error.what());
+  }
+  measure(state, sequence.size(), [&] {
+    return curvature(sequence, Topology(sequence.faces(), sequence.vertices(0).rows()), channel);
+  });
+}
+
+/// Registers `work(mesh, topology)` on one frame.
+template <class Work>
+void add_frame(const std::string& name, int across, const Work& work) {
+  benchmark::RegisterBenchmark((name + "/dynsurf").c_str(), [=](benchmark::State& state) {
+    const Mesh<float> mesh = noisy_torus(across);
+    const Topology topology(mesh);
+    measure(state, 1, [&] { return work(mesh, topology); });
+  })->Unit(benchmark::kMillisecond);
+}
+
+const bool registered = [] {
+  add("shape_index/samba", shape_index_of_samba);
+  for (const int across : {64, 200}) {
+    const std::string size = "/torus_v" + std::to_string(across * across * 5 / 2);
+    const Index frames = across == 64 ? 160 : 96;
+    add("shape_index" + size, [=](auto& state) { shape_index_of_tori(state, across, frames, 0); });
+    add("shape_index_smoothed" + size,
+        [=](auto& state) { shape_index_of_tori(state, across, frames, 0.05); });
+    add("strain" + size, [=](benchmark::State& state) {
+      const MeshSequence<float> sequence = noisy_tori(across, frames);
+      const Topology topology(sequence.mesh(0));
+      const RestShape rest(sequence.vertices(0), topology);
+      measure(state, frames, [&] { return strain(sequence, rest); });
+    });
+
+    using Frame = const Mesh<float>&;
+    add_frame("topology" + size, across, [](Frame mesh, auto&) { return Topology(mesh); });
+    add_frame("weld" + size, across, [](Frame mesh, auto&) { return weld(mesh); });
+    add_frame("normals" + size, across,
+              [](Frame mesh, auto& topology) { return vertex_normals(mesh.vertices, topology); });
+    add_frame("principal_curvatures" + size, across,
+              [](Frame mesh, auto&) { return principal_curvatures(mesh); });
+    add_frame("patches" + size, across,
+              [](Frame mesh, auto& topology) { return make_patches(mesh.vertices, topology); });
+    add_frame("overlay" + size, across, [](Frame mesh, auto&) {
+      return overlay(mesh.vertices, close_seams(mesh.vertices, mesh.faces), mesh);
+    });
+    add_frame("square_map" + size, across,
+              [](Frame mesh, auto& topology) { return square_map(mesh.vertices, topology); });
+  }
+  return true;
+}();
+
+}  // namespace geometry_benchmark
