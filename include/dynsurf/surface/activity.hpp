@@ -28,12 +28,16 @@ struct Activity {
   /// The difference in amplitude between those tenths.
   double contrast = 0;
 
-  /// The logarithm of how much more this window moves than one at the level `reference`.
+  /// Per patch, by how much its log amplitude must fall for the window to have the level
+  /// `reference`, and a contrast half way to that of a clothed body.
   ///
   /// A surface without contrast may be all of one class, whose amplitude must then speak for
   /// itself: the excess fades to 0 as the contrast falls from 1 to 0.5.
-  [[nodiscard]] double excess(double reference) const {
-    return (level - reference) * std::clamp(2 * contrast - 1, 0.0, 1.0);
+  [[nodiscard]] Vector<double> excess(double reference) const {
+    constexpr double usual_contrast = 1.6;
+    const double stretch = std::sqrt(usual_contrast / std::max(contrast, 0.5));
+    const double trust = std::clamp(2 * contrast - 1, 0.0, 1.0);
+    return trust * (level - reference + (1 - stretch) * (amplitudes.array() - level));
   }
 };
 

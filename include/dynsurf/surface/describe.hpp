@@ -38,15 +38,16 @@ template <SystemDistance D>
                            : neighbourhoods(layout, variant.pooling);
 }
 
-/// Samples the window, divides it by exp(`excess`) and fits the systems that `method` asks for.
-/// Systems cannot be averaged, so under `Descriptor::system` the signals are, by `pooling`.
+/// Samples the window, divides each patch by exp(`excess`) and fits the systems that `method` asks
+/// for. Systems cannot be averaged, so under `Descriptor::system` the signals are, by `pooling`.
 template <SystemDistance D>
 [[nodiscard]] FittedWindow fit_window(const Method<D>& method, const PatchSignals& signals,
-                                      const Window& window, double excess, const Blend& pooling) {
+                                      const Window& window, const Vector<double>& excess,
+                                      const Blend& pooling) {
   const Index count = signals.layout.size();
-  const double scale = method.adaptive ? std::exp(-excess) : 1;
   FittedWindow fitted{std::vector<Matrix<double>>(count), {}, {.count = count}};
   parallel_for(count, [&](Index p) {
+    const double scale = method.adaptive ? std::exp(-excess[p]) : 1;
     Matrix<double>& signal = fitted.signals[p];
     if (method.descriptor != Descriptor::system) {
       signal = scale * sample(signals, p, window);

@@ -41,10 +41,15 @@ struct ShapeIndexFeature {
 /// signals independent of the mesh's resolution. Curvedness enters as a logarithm and shape as an
 /// angle: a fold changes those as much on a sleeve as on a skirt.
 struct CurvatureFeature {
-  double radius = 0.03;  ///< Of the neighbourhood, on a surface of area 1.
+  double radius = 0.02;  ///< Of the neighbourhood, on a surface of area 1.
   double floor = 2;      ///< Curvedness below this is as good as flat, on such a surface.
 
   static constexpr std::string_view name = "curvature";  ///< In model files.
+
+  /// What its outputs are.
+  static constexpr std::array<std::string_view, 6> output_names = {
+      "log curvedness",       "shape",       "mean curvature",
+      "log curvedness, wide", "shape, wide", "mean curvature, wide"};
 
   /// The radius and the floor.
   [[nodiscard]] Parameters parameters() const { return {{"radius", radius}, {"floor", floor}}; }
@@ -90,5 +95,10 @@ struct CurvatureFeature {
     out.col(2) = trace / (2 * typical_curvedness);
   }
 };
+
+/// Whether `tag` names one of these features.
+[[nodiscard]] inline bool is_built_in(const FeatureTag& tag) {
+  return tag.name == ShapeIndexFeature::name || tag.name == CurvatureFeature::name;
+}
 
 }  // namespace dynsurf

@@ -31,7 +31,7 @@ enum class Descriptor : std::uint8_t {
 template <SystemDistance D>
 struct Variant {
   D distance{};            ///< Between systems.
-  double pooling = 0.055;  ///< Radius over which descriptors are averaged, on a surface of area 1.
+  double pooling = 0.045;  ///< Radius over which descriptors are averaged, on a surface of area 1.
   Index differences = 0;   ///< For `Descriptor::amplitude`: also this many differences in time.
 };
 
@@ -45,7 +45,7 @@ struct Method {
   std::vector<Variant<D>> variants{};
   Index window = 48;  ///< About how many frames are described at a time.
   /// How systems are fitted. Training sets `keep_order`.
-  HybridOptions hybrid{.modes = 2, .order = 2, .max_radius = 0.95, .gain_floor = 1e-6};
+  HybridOptions hybrid{.modes = 3, .order = 2, .max_radius = 0.95, .gain_floor = 1e-6};
   /// How codewords are chosen. There are never more than systems.
   CodebookOptions codebook{.size = 64, .sample_size = 1500, .restarts = 2};
   SoftWeightingOptions weighting{};                      ///< N₀, α and β of Eq. 9.
@@ -81,7 +81,7 @@ struct Method {
 /// Amplitude leads in its first variant, which tells skin from cloth. Dynamics lead in its second,
 /// which tells materials apart.
 [[nodiscard]] inline Method<> default_method() {
-  return {.variants = {{.distance = {.martin_weight = 0.01}},
+  return {.variants = {{.distance = {.martin_weight = 0.05}},
                        {.distance = {.martin_weight = 1}, .pooling = 0.2}}};
 }
 

@@ -166,7 +166,7 @@ template <TrackedSequence S>
   if (tag.name == ShapeIndexFeature::name) {
     return patch_signals(sequence, tag.as<ShapeIndexFeature>(), options);
   }
-  detail::require(tag.name == CurvatureFeature::name, "the feature '", tag.name,
+  detail::require(is_built_in(tag), "the feature '", tag.name,
                   "' is not built in: measure it with the code that defines it");
   return patch_signals(sequence, tag.as<CurvatureFeature>(), options);
 }

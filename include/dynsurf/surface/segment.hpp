@@ -107,7 +107,8 @@ template <SystemDistance D = GainDistance>
   for (const Window& window : windows) {
     const Activity activity = measure_activity(signals, window);
     amplitudes += share * activity.amplitudes;
-    fitted.push_back(detail::fit_window(method, signals, window, activity.level, pooling));
+    fitted.push_back(detail::fit_window(
+        method, signals, window, Vector<double>::Constant(layout.size(), activity.level), pooling));
     counter.advance();
   }
   model.codebook = detail::learn_codebook(fitted, model.variant().distance, model.method.codebook);

@@ -102,10 +102,12 @@ void summarise_samples(Model<D>& model, const TrainingSet& set, const Descriptor
   const Index count = std::ssize(set.samples);
   std::vector<Index> order(count);
   std::iota(order.begin(), order.end(), Index{0});
-  std::ranges::stable_sort(order, {}, [&](Index i) {
-    const Activity& activity = set.parts[set.samples[i].part].activity;
-    return activity.amplitudes[set.samples[i].patch] - activity.excess(model.level);
-  });
+  std::vector<Vector<double>> amplitudes;
+  for (const auto& [capture, window, activity] : set.parts) {
+    amplitudes.emplace_back(activity.amplitudes - activity.excess(model.level));
+  }
+  std::ranges::stable_sort(
+      order, {}, [&](Index i) { return amplitudes[set.samples[i].part][set.samples[i].patch]; });
   order.resize(chunk_count(count, 20));
   Descriptors stillest{samples.rows(order, Eigen::indexing::all), {}, {}};
   for (const Index i : order) {
