@@ -3,6 +3,7 @@
 // FUZZ_TARGET names the parser, and its seeds are first written to the folder FUZZ_CORPUS.
 // Without FUZZ_TARGET, the names are listed.
 
+#include "fuzz/model.hpp"
 #include "fuzz/readers.hpp"
 
 #include <cstdint>
@@ -11,7 +12,8 @@ namespace {
 
 const fuzz::Target& chosen_target() {
   static const fuzz::Target chosen = [] {
-    const std::vector<fuzz::Target> targets = fuzz::reader_targets();
+    std::vector<fuzz::Target> targets = fuzz::reader_targets();
+    targets.push_back(fuzz::model_target());
     const char* const name = std::getenv("FUZZ_TARGET");
     for (const fuzz::Target& target : targets) {
       if (name != nullptr && target.name == name) return target;
