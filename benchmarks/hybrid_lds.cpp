@@ -21,25 +21,26 @@ std::vector<Matrix<double>> signals(Index count, Index frames, Index outputs) {
 }
 
 void hybrid_lds(benchmark::State& state, Index count, Index frames, Index order, Index outputs,
-                int threads = 1) {
+                Index modes, int threads) {
   const auto all = signals(count, frames, outputs);
-  for (auto _ : state) {
-    benchmark::DoNotOptimize(
-        with_threads(threads, [&] { return fit_hybrid_all(all, {.order = order}); }));
+  for ([[maybe_unused]] auto _ : state) {
+    benchmark::DoNotOptimize(with_threads(
+        threads, [&] { return fit_hybrid_all(all, {.modes = modes, .order = order}); }));
   }
   state.SetItemsProcessed(state.iterations() * count * frames);
 }
 
 void identify_lds(benchmark::State& state, Index count, Index frames, Index order, Index outputs) {
   const auto all = signals(count, frames, outputs);
-  for (auto _ : state) benchmark::DoNotOptimize(identify_all(all, {.order = order}));
+  for ([[maybe_unused]] auto _ : state)
+    benchmark::DoNotOptimize(identify_all(all, {.order = order}));
   state.SetItemsProcessed(state.iterations() * count * frames);
 }
 
 void simulate_lds(benchmark::State& state, Index frames, Index outputs) {
   Lds<double> system = systems::random_systems(1, 6, outputs)[0];
   system.R.setConstant(0.1);
-  for (auto _ : state) benchmark::DoNotOptimize(simulate(system, frames));
+  for ([[maybe_unused]] auto _ : state) benchmark::DoNotOptimize(simulate(system, frames));
   state.SetItemsProcessed(state.iterations() * frames);
 }
 
@@ -49,11 +50,12 @@ auto* add(const char* name, Arguments... arguments) {
 }
 
 const bool added = [] {
-  add("hybrid_lds/450x59_n6_m8/dynsurf", hybrid_lds, 450, 59, 6, 8, 1);
-  add("hybrid_lds/450x59_n6_m8/dynsurf_2_threads", hybrid_lds, 450, 59, 6, 8, 2)->UseRealTime();
-  add("hybrid_lds/450x59_n2_m8/dynsurf", hybrid_lds, 450, 59, 2, 8, 1);
-  add("hybrid_lds/450x59_n3_m16/dynsurf", hybrid_lds, 450, 59, 3, 16, 1);
-  add("hybrid_lds/450x2000_n6_m8/dynsurf", hybrid_lds, 450, 2000, 6, 8, 1);
+  add("hybrid_lds/450x59_n6_m8/dynsurf", hybrid_lds, 450, 59, 6, 8, 4, 1);
+  add("hybrid_lds/450x59_n6_m8/dynsurf_2_threads", hybrid_lds, 450, 59, 6, 8, 4, 2)->UseRealTime();
+  add("hybrid_lds/450x45_n2_m6_2_modes/dynsurf", hybrid_lds, 450, 45, 2, 6, 2, 1);
+  add("hybrid_lds/450x59_n3_m16/dynsurf", hybrid_lds, 450, 59, 3, 16, 4, 1);
+  add("hybrid_lds/450x200_n6_m8/dynsurf", hybrid_lds, 450, 200, 6, 8, 4, 1);
+  add("hybrid_lds/450x2000_n6_m8/dynsurf", hybrid_lds, 450, 2000, 6, 8, 4, 1);
   add("identify/450x59_n6_m8/dynsurf", identify_lds, 450, 59, 6, 8);
   add("identify/video_100x10000_n20/dynsurf", identify_lds, 1, 100, 20, 10000);
   add("simulate/59_m8/dynsurf", simulate_lds, 59, 8);

@@ -70,8 +70,8 @@ struct Slicot {
 template <int N, int M, class Solver>
 void peer(benchmark::State& state, bool single) {
   struct System {
-    Square<N> a;
     Eigen::Matrix<double, M, N> c;
+    Square<N> a;
     double own;
   };
   const auto log_det = [](const System& p, const System& q) {
@@ -83,13 +83,13 @@ void peer(benchmark::State& state, bool single) {
   const auto originals = random_systems(16, N, M);
   std::vector<System> all;
   for (const Lds<double>& system : originals) {
-    System& added = all.emplace_back(System{system.A, system.C, 0});
+    System& added = all.emplace_back(System{system.C, system.A, 0});
     added.own = log_det(added, added);
   }
   if (std::abs(distance(all[0], all[1]) - martin_distance(originals[0], originals[1])) > 1e-7) {
     state.SkipWithError("the distances differ");
   }
-  for (auto _ : state) {
+  for ([[maybe_unused]] auto _ : state) {
     for (int i = 0; i < 16; ++i) benchmark::DoNotOptimize(distance(all[i], all[(i + 1) % 16]));
   }
   state.SetItemsProcessed(state.iterations() * 16);
@@ -98,7 +98,7 @@ void peer(benchmark::State& state, bool single) {
 template <Real Scalar>
 void all_pairs(benchmark::State& state, Index count, Index order, Index outputs, int threads) {
   const auto all = random_systems<Scalar>(count, order, outputs);
-  for (auto _ : state) {
+  for ([[maybe_unused]] auto _ : state) {
     benchmark::DoNotOptimize(
         with_threads(threads, [&] { return pairwise(all, MartinDistance{}); }));
   }
@@ -107,7 +107,7 @@ void all_pairs(benchmark::State& state, Index count, Index order, Index outputs,
 
 void single_pair(benchmark::State& state, Index order, Index outputs) {
   const auto all = random_systems(16, order, outputs);
-  for (auto _ : state) {
+  for ([[maybe_unused]] auto _ : state) {
     for (int i = 0; i < 16; ++i)
       benchmark::DoNotOptimize(martin_distance(all[i], all[(i + 1) % 16]));
   }
@@ -117,7 +117,7 @@ void single_pair(benchmark::State& state, Index order, Index outputs) {
 /// An item is one system.
 void prepare(benchmark::State& state, Index order, Index outputs) {
   const auto all = random_systems(256, order, outputs);
-  for (auto _ : state) {
+  for ([[maybe_unused]] auto _ : state) {
     for (const auto& system : all) benchmark::DoNotOptimize(MartinDistance{}.prepare(system));
   }
   state.SetItemsProcessed(state.iterations() * std::ssize(all));

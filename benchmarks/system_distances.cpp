@@ -21,10 +21,10 @@ template <class D>
 void add_distance(const std::string& name, const D& distance, Index count) {
   for (const auto& [items, order, outputs] :
        {std::array<Index, 3>{count, 6, 8}, {count / 4, 20, 40}}) {
-    const auto run = [distance, items = items, n = order, m = outputs](benchmark::State& state) {
-      const auto all = systems::random_systems(items, n, m);
-      for (auto _ : state) benchmark::DoNotOptimize(pairwise(all, distance));
-      state.SetItemsProcessed(state.iterations() * items * (items - 1) / 2);
+    const auto run = [distance, size = items, n = order, m = outputs](benchmark::State& state) {
+      const auto all = systems::random_systems(size, n, m);
+      for ([[maybe_unused]] auto _ : state) benchmark::DoNotOptimize(pairwise(all, distance));
+      state.SetItemsProcessed(state.iterations() * size * (size - 1) / 2);
     };
     const std::string title = detail::concat(name, "_pairs/n", order, "_m", outputs, "/dynsurf");
     benchmark::RegisterBenchmark(title.c_str(), run)->Unit(benchmark::kMillisecond);
@@ -33,7 +33,8 @@ void add_distance(const std::string& name, const D& distance, Index count) {
 
 void lyapunov(benchmark::State& state, Index order) {
   const Lds<double> system = systems::random_systems(1, order, 1)[0];
-  for (auto _ : state) benchmark::DoNotOptimize(solve_lyapunov(system.A, system.Q));
+  for ([[maybe_unused]] auto _ : state)
+    benchmark::DoNotOptimize(solve_lyapunov(system.A, system.Q));
   state.SetItemsProcessed(state.iterations());
 }
 

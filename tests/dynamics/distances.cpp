@@ -119,7 +119,7 @@ TEST_CASE("the Kullback-Leibler distance is the integral over the spectra") {
 
 TEST_CASE("the gain distance adds the mean squared log ratio of the gains") {
   auto pair = random_systems(2, 3, 2);
-  pair[1].gain = pair[0].gain.cwiseProduct(Vector<double>{{std::exp(1), std::exp(-3)}});
+  pair[1].gain = pair[0].gain.cwiseProduct(Vector<double>{{std::numbers::e, std::exp(-3)}});
   CHECK(GainDistance{2, 3}(pair[0], pair[1]) ==
         Approx(2 * martin_distance(pair[0], pair[1]) + 3 * 5));
 

@@ -42,7 +42,7 @@ struct BinetCauchyDistance {
   /// Lays systems out for `batch`.
   template <Real Scalar>
   [[nodiscard]] SubspacePack<Scalar> pack(std::span<const SubspaceForm<Scalar>> many) const {
-    return SubspacePack<Scalar>(many);
+    return MartinDistance{}.pack(many);
   }
 
   /// The distances from `one` to the first `out.size()` of `many`.

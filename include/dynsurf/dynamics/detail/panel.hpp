@@ -86,6 +86,12 @@ class Workspace {
     return copy(source, source.rows(), source.cols());
   }
 
+  Panel copy(const Matrix<double>& source) {
+    const Panel panel = zeros(source.rows(), source.cols());
+    panel.matrix() = source;
+    return panel;
+  }
+
  private:
   template <class Source>
   Panel copy(const Source& source, Index rows, Index cols) {

@@ -41,20 +41,6 @@ struct Components {
   /// With more outputs than frames, the frames × frames Gram matrix is the one to decompose.
   bool wide() const { return centred.cols() > centred.rows(); }
 
-  /// The smaller Gram matrix, in the lower triangle. Its trace is the number of frames.
-  Matrix<double> gram() const {
-    const Index size = std::min(centred.rows(), centred.cols());
-    Matrix<double> result = Matrix<double>::Zero(size, size);
-    if (wide()) {
-      result.selfadjointView<Eigen::Lower>().rankUpdate(centred);
-    } else {
-      for (Index j = 0; j < size; ++j) {
-        for (Index i = j; i < size; ++i) result(i, j) = centred.col(i).dot(centred.col(j));
-      }
-    }
-    return result;
-  }
-
   /// Sets the rest from the Gram matrix's eigenpairs, which may come in any order. Variation below
   /// `precision` times the mean is rounding, not signal.
   void project(const Vector<double>& values, const Matrix<double>& vectors, Index order,
@@ -66,7 +52,7 @@ struct Components {
     const double least = static_cast<double>(centred.rows()) * std::max(1e-12, rounding * rounding);
 
     axes.setZero(centred.cols(), order);
-    states.setZero(centred.rows(), order);
+
     for (; rank < std::min(order, values.size()) && values(by_size[rank]) > least; ++rank) {
       auto axis = axes.col(rank);
       if (wide()) {
@@ -76,8 +62,9 @@ struct Components {
         axis = vectors.col(by_size[rank]);
       }
       if (axis.maxCoeff() < -axis.minCoeff()) axis = -axis;
-      for (Index j = 0; j < axis.size(); ++j) states.col(rank) += axis(j) * centred.col(j);
     }
+    Workspace work;
+    states = product(work, work.copy(centred), work.copy(axes)).matrix();
     for (Index k = rank; k < order; ++k) {  // Spare axes start from the least covered output.
       Index output = 0;
       axes.rowwise().squaredNorm().minCoeff(&output);
@@ -93,21 +80,40 @@ struct Components {
   }
 };
 
-/// Finds `order` components of up to `lane_width` signals of one shape.
-inline void find_components(std::span<Components> signals, Index order, double precision) {
+/// The smaller Gram matrix of `centred`, in the lower triangle.
+template <DenseMatrix Dense>
+Dense gram(const Dense& centred) {
+  const Index size = std::min(centred.rows(), centred.cols());
+  Dense result = Dense::Zero(size, size);
+  if (size < centred.cols()) {
+    result.template selfadjointView<Eigen::Lower>().rankUpdate(centred);
+  } else {
+    for (Index j = 0; j < size; ++j) {
+      for (Index i = j; i < size; ++i) result(i, j) = centred.col(i).dot(centred.col(j));
+    }
+  }
+  return result;
+}
+
+/// Finds `order` components of up to `lane_width` signals of one shape. It is a template so that
+/// only programs that fit something pay for compiling the eigensolver.
+template <DenseMatrix Dense = Matrix<double>>
+void find_components(std::span<Components> signals, Index order, double precision) {
   constexpr Index largest_in_lanes = 32;
   const Index frames = signals[0].centred.rows();
   const Index size = std::min(frames, signals[0].centred.cols());
   if (size > largest_in_lanes) {
     for (Components& signal : signals) {
-      const Eigen::SelfAdjointEigenSolver<Matrix<double>> solver(signal.gram());
+      const Eigen::SelfAdjointEigenSolver<Dense> solver(gram<Dense>(signal.centred));
       signal.project(solver.eigenvalues(), solver.eigenvectors(), order, precision);
     }
     return;
   }
   LaneMatrix grams(size, size);
-  for (Index lane = 0; lane < std::ssize(signals); ++lane) grams.set(lane, signals[lane].gram());
-  const LaneMatrix rows = diagonalise(grams, 1e-15 * static_cast<double>(frames));
+  for (Index lane = 0; lane < std::ssize(signals); ++lane) {
+    grams.set(lane, gram<Dense>(signals[lane].centred));
+  }
+  const LaneMatrix rows = diagonalise(grams, 1e-15 * static_cast<double>(frames));  // The trace.
   Vector<double> values(size);
   Matrix<double> vectors(size, size);
   for (Index lane = 0; lane < std::ssize(signals); ++lane) {

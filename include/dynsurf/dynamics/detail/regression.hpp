@@ -144,28 +144,34 @@ class StepModel {
   const Wide& count() const { return count_; }
   const Wide& log_det_noise() const { return log_det_noise_; }  ///< log det Q.
 
-  /// Writes twice the negative log-likelihood of each step, less a constant, to `costs`.
+  /// Writes twice the negative log-likelihood of each step, less a constant, to `costs`, which
+  /// has room for `Trajectory::stride` - 1 more.
   void score(const Trajectory& path, Wide* costs) const {
     constexpr Index stride = Trajectory::stride;
-    std::fill_n(costs, path.steps + stride - 1, log_det_noise_);
-    LaneMatrix whitener(1, 2 * n_);
-    Wide* const w = whitener.row(0);
-    for (Index i = n_; i < 2 * n_; ++i) {
-      // Row i of (L √D)⁻¹ gives one of n independent, unit innovations.
-      std::fill_n(w, i, Wide(0.0));
-      w[i] = Wide(1.0) / simd::sqrt(factor_(i, i));
-      divide_by_factor(w, i + 1);
-      const Wide bias = -dot(w, mean_.row(0), i + 1);
-      for (Index t = 0; t < path.steps; t += stride) {
-        const Wide* const z = path.step(t);
-        std::array<Wide, stride> errors{bias, bias, bias, bias};
-        for (Index j = 0; j <= i; ++j) {
+    // The last n rows of (L √D)⁻¹ give independent, unit innovations. A last column centres them.
+    LaneMatrix whitener(n_, 2 * n_ + 1);
+    for (Index i = 0; i < n_; ++i) {
+      Wide* const w = whitener.row(i);
+      w[n_ + i] = Wide(1.0) / simd::sqrt(factor_(n_ + i, n_ + i));
+      divide_by_factor(w, n_ + i + 1);
+      w[2 * n_] = -dot(w, mean_.row(0), 2 * n_);
+    }
+    const Index n = n_;
+    for (Index t = 0; t < path.steps; t += stride) {
+      const Wide* const z = path.step(t);
+      std::array<Wide, stride> sums{log_det_noise_, log_det_noise_, log_det_noise_, log_det_noise_};
+      for (Index i = 0; i < n; ++i) {
+        const Wide* const w = whitener.row(i);
+        std::array<Wide, stride> errors{w[2 * n], w[2 * n], w[2 * n], w[2 * n]};
+        for (Index j = 0; j <= n + i; ++j) {
 #pragma GCC unroll 4
-          for (Index k = 0; k < stride; ++k) errors[k] += w[j] * z[k * n_ + j];
+          for (Index k = 0; k < stride; ++k) errors[k] += w[j] * z[k * n + j];
         }
 #pragma GCC unroll 4
-        for (Index k = 0; k < stride; ++k) costs[t + k] += errors[k] * errors[k];
+        for (Index k = 0; k < stride; ++k) sums[k] += errors[k] * errors[k];
       }
+#pragma GCC unroll 4
+      for (Index k = 0; k < stride; ++k) costs[t + k] = sums[k];
     }
   }
 
@@ -215,10 +221,10 @@ class StepModel {
     }
   }
 
-  Index n_;
   Wide count_ = Wide(0.0);
   Wide trace_ = Wide(0.0);
   Wide log_det_noise_ = Wide(0.0);
+  Index n_;
   LaneMatrix mean_;
   LaneMatrix factor_;
 };
