@@ -21,13 +21,36 @@ struct Classification {
   /// Per patch, its distance from the codebook as a multiple of `Model::usual_novelty`. Empty
   /// unless the model is a bag of systems.
   Vector<float> novelty;
-  double novel_share = 0;  ///< The share of the area whose novelty is above 2.
+  /// The share of the capture's codewords that no mixture of the classes' histograms accounts for.
+  /// 0 unless the model is a bag of systems.
+  double mismatch = 0;
   double still_share = 0;  ///< The share of the area and the time that shows only noise.
   double motion = 1;       ///< How many times as much the capture deforms as those in training.
 
   /// Whether the capture is unlike anything in training, so that its labels deserve little trust.
-  [[nodiscard]] bool unfamiliar() const { return novel_share > 0.5 || motion < 0.1 || motion > 10; }
+  [[nodiscard]] bool unfamiliar() const { return mismatch > 0.35 || motion < 0.1 || motion > 10; }
 };
+
+/// One descriptor for a whole surface, or for the `vertices` of a region of it: the mean of its
+/// patches' by area. Compare those of one model with `histogram_distances`, and cluster them.
+/// @throws InvalidInput if the model has no histograms, or the vertices are not on the surface.
+[[nodiscard]] inline Vector<float> surface_descriptor(const Classification& classification,
+                                                      const PatchLayout& layout,
+                                                      std::span<const int> vertices = {}) {
+  detail::require(classification.descriptors.rows() == layout.size(), "there are descriptors for ",
+                  classification.descriptors.rows(), " of the ", layout.size(), " patches");
+  const Patches& patches = layout.patches;
+  Vector<double> weights = patches.areas * (vertices.empty() ? 1 : 0);
+  for (const int v : vertices) {
+    detail::require(v >= 0 && v < layout.vertex_count(), "there is no vertex ", v, " among ",
+                    layout.vertex_count());
+    const int p = patches.patch_of[v];
+    if (p >= 0) weights[p] += patches.areas[p] / static_cast<double>(patches.members[p].size());
+  }
+  detail::require(weights.sum() > 0, "the region has no area");
+  return classification.descriptors.transpose().lazyProduct(
+      (weights / weights.sum()).cast<float>().eval());
+}
 
 /// Options of `classify`.
 struct ClassifyOptions {
@@ -43,6 +66,18 @@ template <SystemDistance D>
   if (model.method.neighbours == 0) return svm_scores(model.machine, distances);
   return knn_scores(nearest(distances, std::min(model.method.neighbours, distances.rows())),
                     model.reference_classes, {.balanced = true});
+}
+
+/// The total variation between `histogram` and the mixture of rows that EM fits to it.
+[[nodiscard]] inline double mismatch(const RowMatrix<float>& rows, const Vector<float>& histogram) {
+  Vector<float> shares = Vector<float>::Ones(rows.rows());
+  Vector<float> mixture;
+  for (int round = 0; round < 30; ++round) {
+    mixture = rows.transpose().lazyProduct(shares);
+    const Vector<float> ratios = histogram.array() / (mixture.array() + 1e-12F);
+    shares.array() *= rows.lazyProduct(ratios).array();
+  }
+  return 1 - mixture.cwiseMin(histogram).sum();
 }
 
 inline void require_same_feature(const FeatureTag& expected, Index outputs,
@@ -108,9 +143,9 @@ template <SystemDistance D>
   result.probabilities = probabilities(model.calibration, scores).template cast<float>();
   result.patches = likeliest(result.probabilities);
   result.vertices = likeliest(layout.to_vertices * result.probabilities);
-  result.novelty /= static_cast<float>(model.usual_novelty);
-  for (Index p = 0; p < result.novelty.size(); ++p) {
-    if (result.novelty[p] > 2) result.novel_share += areas[p];
+  if (model.method.descriptor == Descriptor::bag) {
+    result.novelty /= static_cast<float>(model.usual_novelty);
+    result.mismatch = detail::mismatch(model.class_histograms, surface_descriptor(result, layout));
   }
   return result;
 }
@@ -121,27 +156,6 @@ template <SystemDistance D, TrackedSequence S>
                                       const ClassifyOptions& options = {}) {
   const SignalOptions measuring{.patches = model.patches, .progress = options.progress};
   return classify(model, patch_signals(sequence, model.feature, measuring), options);
-}
-
-/// One descriptor for a whole surface, or for the `vertices` of a region of it: the mean of its
-/// patches' by area. Compare those of one model with `histogram_distances`, and cluster them.
-/// @throws InvalidInput if the model has no histograms, or the vertices are not on the surface.
-[[nodiscard]] inline Vector<float> surface_descriptor(const Classification& classification,
-                                                      const PatchLayout& layout,
-                                                      std::span<const int> vertices = {}) {
-  detail::require(classification.descriptors.rows() == layout.size(), "there are descriptors for ",
-                  classification.descriptors.rows(), " of the ", layout.size(), " patches");
-  const Patches& patches = layout.patches;
-  Vector<double> weights = patches.areas * (vertices.empty() ? 1 : 0);
-  for (const int v : vertices) {
-    detail::require(v >= 0 && v < layout.vertex_count(), "there is no vertex ", v, " among ",
-                    layout.vertex_count());
-    const int p = patches.patch_of[v];
-    if (p >= 0) weights[p] += patches.areas[p] / static_cast<double>(patches.members[p].size());
-  }
-  detail::require(weights.sum() > 0, "the region has no area");
-  return classification.descriptors.transpose().lazyProduct(
-      (weights / weights.sum()).cast<float>().eval());
 }
 
 }  // namespace dynsurf

@@ -71,13 +71,16 @@ void keep_references(Model<D>& model, const Descriptors& samples,
 /// Trains the SVM or k-NN, and returns each sample's scores from when it was held out.
 template <SystemDistance D>
 [[nodiscard]] Matrix<double> learn_classes(Model<D>& model, const TrainingSet& set,
-                                           const Descriptors& samples, const SvmOptions& options) {
+                                           const Descriptors& samples, SvmOptions options) {
   Matrix<float> distances =
       model.method.descriptor == Descriptor::system
           ? Matrix<float>(
                 pairwise(samples.systems, model.variant().distance).template cast<float>())
           : histogram_distances(samples.rows, model.method.kernel);
   if (model.method.neighbours == 0) {
+    // C prices each sample's error, so a handful of regions needs more of it than many patches.
+    for (double& cost : options.costs)
+      cost *= std::max(1.0, 200 / static_cast<double>(distances.rows()));
     auto [trained, search] = train_svm(distances, set.labels, set.groups, options);
     model.machine = std::move(trained.machine);
     keep_references(model, samples, trained.support);
@@ -184,7 +187,8 @@ template <SystemDistance D = GainDistance>
       }
       const detail::Descriptors samples = detail::describe_samples(model, set, windows);
       const Matrix<double> held_out = detail::learn_classes(model, set, samples, options.svm);
-      model.calibration = fit_calibration(held_out, set.labels);
+      // Scores that validate at chance still rank the classes.
+      model.calibration = {std::max(fit_calibration(held_out, set.labels).scale, 0.02)};
       model.validation_accuracy =
           confusion(set.labels, best_classes(held_out), static_cast<int>(held_out.cols()))
               .balanced_accuracy();
