@@ -2,6 +2,7 @@
 /// @file
 /// From the signals of a window to a descriptor for each patch.
 
+#include <dynsurf/dynamics/fit_hybrid.hpp>
 #include <dynsurf/surface/activity.hpp>
 #include <dynsurf/surface/model.hpp>
 

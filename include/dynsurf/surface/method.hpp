@@ -3,8 +3,8 @@
 /// A method is one configuration of the classifier's parts.
 
 #include <dynsurf/bag/soft_weighting.hpp>
-#include <dynsurf/dynamics/fit_hybrid.hpp>
 #include <dynsurf/dynamics/gain_distance.hpp>
+#include <dynsurf/dynamics/hybrid_options.hpp>
 #include <dynsurf/learn/histogram_distance.hpp>
 #include <dynsurf/surface/windows.hpp>
 
