@@ -1,0 +1,92 @@
+// The classifier on real captures: trained on frames 0:59, tested on the three windows after.
+
+#include <dynsurf/io/file_sequence.hpp>
+
+#include "support/captures.hpp"
+#include "support/catch.hpp"
+#include "support/figures.hpp"
+
+namespace classifier_captures_test {
+
+using namespace figures;
+
+struct People {
+  std::vector<Subject> subjects;
+  std::vector<MeshSequence<float>> windows;  // The first test window of each.
+  std::vector<Model<>> strangers;            // For each, a model of the other two.
+  std::vector<std::string> classes{"non-rigid", "rigid"};
+
+  People() {
+    for (const std::string name : {"samba", "crane", "bouncing"}) {
+      const FileSequence<float> files(capture(name));
+      const VertexLabels labels =
+          read_labels(capture(name + ".labels.csv"), files.origin().vertices.rows());
+      const auto measure = [&](Index begin, Index end) {
+        return patch_signals(files.with_frames({begin, end}));
+      };
+      subjects.push_back({{measure(0, 59), labels.classes, labels.regions},
+                          {measure(59, 99), measure(99, 139), measure(139, 174)}});
+      windows.push_back(film(files.faces(), 40, [&](Index t) { return files.vertices(59 + t); }));
+    }
+    for (int s = 0; s < 3; ++s) {
+      strangers.push_back(train(
+          std::vector{subjects[(s + 1) % 3].training, subjects[(s + 2) % 3].training}, classes));
+    }
+  }
+};
+
+const People& people() {
+  static const People all;
+  return all;
+}
+
+TEST_CASE("the default method is right on unseen and on known subjects", "[captures]") {
+  const std::vector<Trial> unseen =
+      evaluate(people().subjects, people().classes, default_method(), Protocol::unseen_subject);
+  const TrialSummary summary = summarise(unseen);
+  CHECK(summary.vertices.mean >= 0.93);
+  CHECK(summary.regions.mean == 1);
+  CHECK(summary.total.reliability.expected_error < 0.05);
+  for (const std::size_t first : {0, 3, 6})
+    CHECK(summarise(std::span(unseen).subspan(first, 3)).vertices.mean >= 0.9);
+  CHECK(summarise(evaluate(people().subjects, people().classes, default_method(),
+                           Protocol::same_sequence))
+            .vertices.mean >= 0.97);
+}
+
+TEST_CASE("two parts found without labels are skin and cloth", "[captures]") {
+  double mean = 0;
+  for (const Subject& subject : people().subjects) {
+    for (const PatchSignals& window : subject.tests) {
+      Labelling found = segment(window).vertices;
+      for (int& part : found.classes) part = part == 0 ? skin : cloth;
+      mean += accuracy(subject.training.classes, found) / 9;
+    }
+  }
+  CHECK(mean >= 0.85);
+}
+
+TEST_CASE("a real capture's labels survive changes that are not motion", "[captures]") {
+  for (int s = 0; s < 3; ++s) {
+    CAPTURE(s);
+    const Model<>& stranger = people().strangers[s];
+    const MeshSequence<float>& window = people().windows[s];
+    for (const double noise : {0.0, 0.0005}) {
+      CHECK(share_of(classify(stranger, frozen(window.mesh(20), noise)).vertices, skin) >= 0.99);
+    }
+    CHECK(invariance(stranger, window) >= 0.97);
+
+    CHECK(std::abs(decimation_loss(stranger, window, people().subjects[s].training.classes)) <=
+          0.03);
+    CHECK_FALSE(classify(stranger, window).unfamiliar());
+  }
+}
+
+TEST_CASE("a heart is segmented, and is no person", "[captures]") {
+  const PatchSignals heart = patch_signals(FileSequence<float>(capture("heart")));
+  const Labelling parts = segment(heart, {.parts = 3}).vertices;
+  for (const int part : {0, 1, 2}) CHECK(share_of(parts, part) > 0.05);
+  CHECK(classify(people().strangers[0], heart).unfamiliar());
+}
+
+}  // namespace classifier_captures_test
