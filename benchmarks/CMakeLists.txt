@@ -8,6 +8,10 @@ target_compile_definitions(dynsurf_bench PRIVATE DYNSURF_COMMAND="$<TARGET_FILE:
 # A file to itself, so that one kernel's inlining does not depend on the others.
 set_target_properties(dynsurf_bench PROPERTIES UNITY_BUILD OFF)
 
+dynsurf_program(dynsurf_accuracy accuracy/main.cpp)
+target_include_directories(dynsurf_accuracy PRIVATE ${PROJECT_SOURCE_DIR}/tests)
+set_target_properties(dynsurf_bench dynsurf_accuracy PROPERTIES EXCLUDE_FROM_ALL ON)
+
 # Peers are measured where they are installed.
 find_library(DYNSURF_SLICOT_LIBRARY slicot)
 if(DYNSURF_SLICOT_LIBRARY)

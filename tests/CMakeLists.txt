@@ -23,3 +23,12 @@ dynsurf_tests(surfaces track surface command captures)
 
 add_test(NAME captures COMMAND test_surfaces [captures])
 set_tests_properties(captures PROPERTIES SKIP_REGULAR_EXPRESSION "DYNSURF_DATA is not set")
+
+# The mesh adaptors are tested where their libraries are installed.
+find_path(DYNSURF_CGAL_INCLUDE_DIR CGAL/Surface_mesh.h)
+find_library(DYNSURF_OPENMESH_LIBRARY OpenMeshCore)
+if(DYNSURF_CGAL_INCLUDE_DIR AND DYNSURF_OPENMESH_LIBRARY)
+  target_sources(test_meshes PRIVATE adaptors/meshes.cpp)
+  target_include_directories(test_meshes SYSTEM PRIVATE ${DYNSURF_CGAL_INCLUDE_DIR})
+  target_link_libraries(test_meshes PRIVATE ${DYNSURF_OPENMESH_LIBRARY})
+endif()

@@ -1,0 +1,18 @@
+# need PACKAGE...: on Debian and its kin, installs those that are missing. Elsewhere, lists them.
+need() {
+  if ! command -v apt-get >/dev/null; then
+    echo "This needs what Debian calls: $*" >&2
+    return
+  fi
+  local package missing=() root=()
+  for package; do
+    [[ $(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null) == installed ]] ||
+      missing+=("$package")
+  done
+  ((${#missing[@]})) || return 0
+  echo "Installing with apt-get: ${missing[*]}" >&2
+  ((EUID == 0)) || root=(sudo)
+  "${root[@]}" apt-get update -qq >&2
+  "${root[@]}" env DEBIAN_FRONTEND=noninteractive \
+    apt-get install -qq -y --no-install-recommends "${missing[@]}" >/dev/null
+}
