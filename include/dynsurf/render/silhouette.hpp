@@ -49,7 +49,7 @@ template <VertexMatrix V, FaceMatrix F>
 }
 
 /// A camera and what it saw.
-struct View {
+struct CameraView {
   Camera camera;          ///< Of the silhouette's size.
   Silhouette silhouette;  ///< The subject.
 };
@@ -59,7 +59,8 @@ struct View {
 /// It is blind to sliding along the surface.
 /// @throws InvalidInput if there are no views, or one or the mesh is not sound.
 template <VertexMatrix V, FaceMatrix F>
-[[nodiscard]] double overlap_error(std::span<const View> views, const V& vertices, const F& faces) {
+[[nodiscard]] double overlap_error(std::span<const CameraView> views, const V& vertices,
+                                   const F& faces) {
   detail::require(!views.empty(), "the overlap error needs at least one view");
   Vector<double> errors(std::ssize(views));
   parallel_for(errors.size(), [&](Index i) {

@@ -2,7 +2,7 @@
 /// @file
 /// Follows a template through frames that each have a mesh of their own.
 
-#include <dynsurf/track/detail/registration.hpp>
+#include <dynsurf/track/detail/search.hpp>
 #include <dynsurf/track/detail/vertex_fit.hpp>
 
 #include <memory>
@@ -24,6 +24,8 @@ struct TrackOptions {
   Assignment assignment = Assignment::soft;
   int max_iterations = 100;  ///< From one start, at least 1.
   bool fit_vertices = true;  ///< After the patches, let each vertex meet the frame.
+  /// Trained for this template, or null. With it, a frame's pose need not be near the last.
+  std::shared_ptr<const Forest> forest{};
 };
 
 /// The template as fitted to one frame.
@@ -35,7 +37,14 @@ struct TrackedFrame {
   double residual = 0;        ///< RMS distance from the vertices to the frame, in the input's unit.
   double unexplained = 0;     ///< The share of the frame that is far from the fitted surface.
   double stray = 0;           ///< The share of the fitted surface that is far from the frame.
-  bool lost = false;          ///< Either share is too large: `vertices` are not to be trusted.
+  double strain = 0;  ///< How far neighbouring patches disagree, on average, in patch widths.
+  bool lost = false;  ///< One of those three is too large: `vertices` are not to be trusted.
+};
+
+/// A point of a frame, and the template's vertex that a forest takes it for.
+struct Detection {
+  Eigen::Vector3d point;  ///< In the frame's coordinates.
+  ForestMatch match;      ///< The vertex.
 };
 
 /// A raw frame that `Tracker::observe` has made ready.
@@ -51,16 +60,17 @@ template <Real Scalar>
 class Tracker {
  public:
   /// Takes the template, #V × 3 `vertices` and #F × 3 `faces`, whose pose is the first start.
-  /// @throws InvalidInput if it is not finite, has no area, or an option is out of range.
+  /// @throws InvalidInput if it is not finite, has no area, an option is out of range, or the
+  ///   forest is for another template.
   template <VertexMatrix V, FaceMatrix F>
   Tracker(const V& vertices, const F& faces, const TrackOptions& options = {})
       : options_(checked(options)),
         subject_(View(vertices), detail::checked_faces(faces, vertices.rows()), options.patches),
-        registration_(subject_.model, options.assignment == Assignment::nearest,
-                      static_cast<float>(options.rigidity), options.max_iterations),
-        vertex_fit_(subject_) {
-    restart(subject_.model.rest());
-  }
+        search_(subject_,
+                {subject_.model, options.assignment == Assignment::nearest,
+                 static_cast<float>(options.rigidity), options.max_iterations},
+                options.forest),
+        vertex_fit_(subject_) {}
 
   /// The same for a mesh of any type.
   template <TriangleMesh M>
@@ -72,7 +82,8 @@ class Tracker {
   template <VertexMatrix V>
   void start_from(const V& vertices) {
     const Vertices<float> points = subject_.positions(View(vertices));
-    restart(subject_.model.fitted([&](int v) { return Vec3(points.row(v)); }));
+    search_.restart(subject_.model.fitted([&](int v) { return Vec3(points.row(v)); }));
+    vertex_fit_.reset();
   }
 
   /// Makes a mesh ready for `track`. It may be called concurrently, also with `track`.
@@ -100,16 +111,24 @@ class Tracker {
   TrackedFrame<Scalar> track(Observation observation) {
     Frame& frame = observation.frame;
     match_sides(frame);
-    const Registered best = search(frame);
-    advance(best);
-    return finish(best, frame);
+    return finish(search_.next(subject_, frame), frame);
+  }
+
+  /// The forest's matches in what would be the next frame. `track` finds them by itself.
+  /// @throws InvalidInput if there is no forest.
+  [[nodiscard]] std::vector<Detection> detect(const Observation& observation) const {
+    std::vector<Detection> detections;
+    for (const auto& anchor : search_.detect(subject_, observation.frame)) {
+      detections.push_back(
+          {subject_.units.to_input(anchor.target), {anchor.vertex, anchor.confidence}});
+    }
+    return detections;
   }
 
  private:
   using View = detail::VertexView<double>;
   using Vec3 = detail::tracking::Vec3;
   using Frame = detail::tracking::Frame;
-  using Poses = detail::tracking::Poses;
   using Registered = detail::tracking::Registered;
 
   static const TrackOptions& checked(const TrackOptions& options) {
@@ -122,73 +141,25 @@ class Tracker {
     return options;
   }
 
-  void restart(const Poses& poses) {
-    trusted_ = before_ = poses_ = poses;
-    run_ = 0;
-    lost_ = false;
-    vertex_fit_.reset();
-  }
-
   /// A sheet has no inside to tell its front by, so it takes the side that the template shows.
   void match_sides(Frame& frame) const {
     if (std::min(frame.bulk.facing.norm(), subject_.bulk.facing.norm()) < 0.4F) return;
     Vec3 facing = Vec3::Zero();
     for (const auto& sample : subject_.samples) {
-      facing += trusted_[subject_.patch_of[sample.vertex]].rotation * sample.normal * sample.area;
+      facing += search_.trusted()[subject_.patch_of[sample.vertex]].rotation * sample.normal *
+                sample.area;
     }
     if (facing.dot(frame.bulk.facing) >= 0) return;
     frame.coarse.reverse();
     frame.fine.reverse();
   }
 
-  /// The last poses, moved on by most of their velocity.
-  [[nodiscard]] Poses predicted() const {
-    Poses poses = poses_;
-    for (std::size_t k = 0; run_ >= 2 && k < poses.size(); ++k) {
-      const Eigen::AngleAxisf turn(poses_[k].rotation * before_[k].rotation.transpose());
-      poses[k].rotation = Eigen::AngleAxisf(0.5F * turn.angle(), turn.axis()) * poses_[k].rotation;
-      poses[k].centre += 0.8F * (poses_[k].centre - before_[k].centre);
-    }
-    return poses;
-  }
-
-  /// `poses`, shifted so that their centroid is the frame's.
-  [[nodiscard]] Poses centred(Poses poses, const Frame& frame) const {
-    const auto& model = subject_.model;
-    Vec3 shift = frame.bulk.centre;
-    for (int k = 0; k < model.size(); ++k) shift -= model.area(k) / model.area() * poses[k].centre;
-    for (auto& pose : poses) pose.centre += shift;
-    return poses;
-  }
-
-  /// Tries the likeliest start, and others for as long as the result is lost.
-  Registered search(const Frame& frame) {
-    Registered best = registration_.run(subject_.model, frame, {predicted(), poses_}, noise_);
-    const auto retry = [&](const detail::tracking::Start& start) {
-      Registered other = registration_.run(subject_.model, frame, start, noise_);
-      best.iterations = other.iterations += best.iterations;
-      if (other.misfit.residual < best.misfit.residual) best = std::move(other);
-    };
-    if (best.misfit.lost() && true) retry({centred(trusted_, frame), trusted_, 36});
-    return best;
-  }
-
-  void advance(const Registered& best) {
-    before_ = std::exchange(poses_, best.poses);
-    lost_ = best.misfit.lost();
-    if (lost_) {
-      run_ = 0;
-      return;
-    }
-    noise_ += (run_ == 0 ? 1 : 0.3F) * (best.noise - noise_);
-    trusted_ = poses_;
-    ++run_;
-  }
-
   TrackedFrame<Scalar> finish(const Registered& best, const Frame& frame) {
     using namespace detail::tracking;
     std::vector<Block> surface = subject_.model.posed(subject_.model.whole(), best.poses);
-    if (options_.fit_vertices) {
+    if (best.misfit.lost()) {
+      vertex_fit_.reset();
+    } else if (options_.fit_vertices) {
       const auto sparser = std::min(subject_.samples.size(), frame.samples.size() + 1);
       const float spacing = std::sqrt(Units::area / static_cast<float>(sparser));
       vertex_fit_.fit(surface, best.poses, frame.fine, std::max(spacing, 0.5F), best.noise);
@@ -197,13 +168,15 @@ class Tracker {
     for (const Block& block : surface) {
       for (int i = 0; i < block.size; ++i) points[block.vertex[i]] = block.point.row(i);
     }
+    const float residual = std::sqrt(Departure(surface, frame.fine, -2).squared);
     TrackedFrame<Scalar> result{.vertices = Vertices<Scalar>(subject_.welded_of.size(), 3),
                                 .iterations = best.iterations,
                                 .converged = best.converged,
-                                .residual = best.noise * subject_.units.length,
+                                .residual = residual * subject_.units.length,
                                 .unexplained = best.misfit.unexplained,
                                 .stray = best.misfit.stray,
-                                .lost = lost_};
+                                .strain = best.misfit.strain,
+                                .lost = best.misfit.lost()};
     for (Index v = 0; v < result.vertices.rows(); ++v) {
       result.vertices.row(v) =
           subject_.units.to_input(points[subject_.welded_of[v]]).template cast<Scalar>();
@@ -213,13 +186,8 @@ class Tracker {
 
   TrackOptions options_;
   detail::tracking::Subject subject_;
-  detail::tracking::Registration registration_;
+  detail::tracking::PoseSearch search_;
   detail::tracking::VertexFit vertex_fit_;
-  Poses poses_, before_;  // In the last two frames.
-  Poses trusted_;         // In the last frame that was not lost.
-  int run_ = 0;           // Frames tracked since the start or a loss.
-  bool lost_ = false;
-  float noise_ = 0.1F;
 };
 
 template <VertexMatrix V, FaceMatrix F>

@@ -25,7 +25,7 @@ class Association {
     claims_.resize(model.size());
     parallel_for(model.size(), [&](Index k) { claim(k, skin, surface, frame, variances[k]); });
 
-    totals_.assign(frame.blocks().size(), Column::Constant(hard_ ? 1e30F : 0.01F));
+    totals_.assign(frame.blocks().size(), Column::Constant(hard_ ? 1e30F : 0.001F));
     for (const std::vector<Claim>& claims : claims_) {
       for (const auto& [found, density, block] : claims) {
         totals_[block] = hard_

@@ -169,7 +169,9 @@ class PoseSolver {
 
     float farthest = 0;
     for (int k = 0; k < model.size(); ++k) {
-      const Eigen::Quaternionf turned(rotation_by(steps[k].head<3>()) * poses[k].rotation);
+      const Vec3 turn = steps[k].head<3>();  // The linear model holds only so far.
+      const Eigen::Quaternionf turned(rotation_by(turn / std::max(1.F, turn.norm() / 0.7F)) *
+                                      poses[k].rotation);
       poses[k].rotation = turned.normalized().toRotationMatrix();
       poses[k].centre += steps[k].tail<3>();
       farthest = std::max(farthest, steps[k].tail<3>().norm());

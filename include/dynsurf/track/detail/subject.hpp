@@ -56,6 +56,7 @@ struct Bulk {
   float area = 0;
   Vec3 centre = Vec3::Zero();
   Vec3 facing = Vec3::Zero();  ///< Zero on a closed surface, of unit length on a flat one.
+  bool reversed = false;       ///< Whether the normals had to be turned round.
 };
 
 /// Turns the normals to face away from the inside, and returns the result's bulk.
@@ -68,11 +69,13 @@ inline Bulk face_outward(std::vector<Sample>& samples) {
     facing += (sample.area * sample.normal).cast<double>();
     flux += sample.area * sample.normal.dot(sample.point);
   }
-  if (flux < facing.dot(centre) / area) {
+  const bool inward = flux < facing.dot(centre) / area;
+  if (inward) {
     for (Sample& sample : samples) sample.normal = -sample.normal;
     facing = -facing;
   }
-  return {static_cast<float>(area), (centre / area).cast<float>(), (facing / area).cast<float>()};
+  return {static_cast<float>(area), (centre / area).cast<float>(), (facing / area).cast<float>(),
+          inward};
 }
 
 /// A template: welded, in its own units, and divided into patches.
@@ -100,6 +103,7 @@ class Subject {
     const Vertices<float> own = units.to_own(points);
     samples = vertex_samples(own, topology);
     bulk = face_outward(samples);
+    if (bulk.reversed) topology = topology.reversed();
     constexpr Index least_vertices = 8;  // In a patch, on average.
     divide(own, std::clamp<Index>(own.rows() / least_vertices, 1, patches));
   }
@@ -194,7 +198,7 @@ class Subject {
 
 /// A raw frame, ready to be matched.
 struct Frame {
-  Mesh<float> mesh;             ///< Welded. A point set has no faces.
+  Mesh<float> mesh;             ///< Welded and wound outward. A point set has no faces.
   std::vector<Sample> samples;  ///< Those with a normal, sorted.
   Bulk bulk;
   Cloud coarse, fine;
@@ -231,6 +235,7 @@ struct Frame {
   void index(const Subject& subject) {
     std::erase_if(samples, [](const Sample& s) { return !(s.normal.squaredNorm() > 0.5F); });
     bulk = face_outward(samples);
+    if (bulk.reversed) mesh.faces.col(1).swap(mesh.faces.col(2));
     sort_spatially(samples);
     coarse = Cloud(samples, 4096);
     fine = Cloud(samples, std::clamp<Index>(2 * std::ssize(subject.samples), 16384, 131072));

@@ -57,8 +57,8 @@ class VertexFit {
       }
       for (Block& block : surface) block.update_box();
     };
-    const float smoothness = 0.5F + 10.F * noise * noise;
-    for (int round = 0; round < 2; ++round) {
+    const float smoothness = 0.5F + 30.F * noise * noise;
+    for (int round = 0; round < 1; ++round) {
       place();
       match(surface, frame, 0.8F * spacing * spacing + 0.F * noise * noise, base);
       relax(smoothness, offsets);
@@ -118,7 +118,7 @@ class VertexFit {
     const auto weights = [&](const Block& block, const Nearest& found) -> Column {
       return (found.cost * (-0.5F / variance)).exp() * found.matched() * block.area;
     };
-    const MatchRule rule{.turn_cost = 1.F};
+    const MatchRule rule{.turn_cost = 2.F};
     parallel_for(std::ssize(surface), [&](Index b) {
       const Nearest found = frame.nearest(surface[b], 6 * variance, rule);
       if (!found.any()) return;

@@ -1,0 +1,174 @@
+#pragma once
+/// @file
+/// The forest file.
+///
+/// All numbers are little-endian; u is unsigned, i signed and f IEEE 754, with the size in bits.
+///
+///     "dynsurf forest\r\n", u32 version (1), u32 CRC-32 of all that follows
+///     u32 template vertices, f64 cell, 3 f64 up, u8 has torso, if so 9 f64 (centre, left, right)
+///     u32 sites, each: u32 vertex, 8 f32 label
+///     u32 trees, each: u32 branches, the branches, then one more leaves than branches
+///     branch: 3 i8 and 3 i8 offsets, u8 axis, u8 local, u8 channel, f32 threshold, 2 i32 children
+///     leaf:   twice u16 site, u8 share
+///
+/// A change to this layout, or to what a feature means, takes a new version.
+
+#include <dynsurf/io/detail/binary.hpp>
+#include <dynsurf/io/output.hpp>
+#include <dynsurf/track/forest.hpp>
+
+#include <boost/crc.hpp>
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <utility>
+
+namespace dynsurf {
+
+/// The version of the forest files that are written. All earlier ones are read.
+inline constexpr std::uint32_t forest_file_version = 1;
+
+namespace detail {
+
+inline constexpr std::string_view forest_signature = "dynsurf forest\r\n";
+
+[[nodiscard]] inline std::uint32_t forest_checksum(std::string_view bytes) {
+  boost::crc_32_type crc;
+  crc.process_bytes(bytes.data(), bytes.size());
+  return crc.checksum();
+}
+
+struct ForestWriter {
+  std::string bytes;
+
+  template <class Stored, class T>
+  void number(const T& value) {
+    append_bytes(bytes, static_cast<Stored>(value));
+  }
+  template <class T>
+  void count(const std::vector<T>& items, std::size_t /*item_bytes*/) {
+    number<std::uint32_t>(items.size());
+  }
+  template <class T>
+  void presence(const std::optional<T>& item) {
+    number<std::uint8_t>(item.has_value());
+  }
+};
+
+struct ForestReader {
+  std::string_view bytes;
+
+  template <class Stored, class T>
+  void number(T& value) {
+    require(bytes.size() >= sizeof(Stored), "it ends too soon");
+    value = static_cast<T>(from_bytes<Stored>(bytes.data()));
+    bytes.remove_prefix(sizeof(Stored));
+  }
+  /// No more is allocated than the rest of the file could fill.
+  template <class T>
+  void count(std::vector<T>& items, std::size_t item_bytes) {
+    std::size_t size = 0;
+    number<std::uint32_t>(size);
+    require(size <= bytes.size() / item_bytes, "it ends too soon");
+    items.resize(size);
+  }
+  template <class T>
+  void presence(std::optional<T>& item) {
+    bool present = false;
+    number<std::uint8_t>(present);
+    if (present) item.emplace();
+  }
+};
+
+/// The layout after the checksum, for writing and reading alike.
+template <class File, class Data>
+void visit_forest(File& file, Data& data) {
+  const auto all = [&]<class Stored>(Stored, auto& values) {
+    for (auto& value : values) file.template number<Stored>(value);
+  };
+  const auto each = [&]<class Stored>(Stored, auto&... values) {
+    (file.template number<Stored>(values), ...);
+  };
+  each(std::uint32_t{}, data.template_vertices);
+  each(double{}, data.cell);
+  all(double{}, data.up);
+  file.presence(data.torso);
+  if (auto& torso = data.torso) {
+    for (auto* joint : {&torso->centre, &torso->left_shoulder, &torso->right_shoulder}) {
+      all(double{}, *joint);
+    }
+  }
+  file.count(data.sites, 36);
+  for (auto& site : data.sites) {
+    each(std::uint32_t{}, site.vertex);
+    all(float{}, site.label);
+  }
+  file.count(data.trees, 10);
+  for (auto& tree : data.trees) {
+    file.count(tree.branches, 21);
+    for (auto& branch : tree.branches) {
+      all(std::int8_t{}, branch.pair.first);
+      all(std::int8_t{}, branch.pair.second);
+      each(std::uint8_t{}, branch.pair.axis, branch.pair.local, branch.channel);
+      each(float{}, branch.threshold);
+      all(std::int32_t{}, branch.children);
+    }
+    if constexpr (!std::is_const_v<Data>) tree.leaves.resize(tree.branches.size() + 1);
+    for (auto& leaf : tree.leaves) {
+      for (auto& mode : leaf) {
+        each(std::uint16_t{}, mode.site);
+        each(std::uint8_t{}, mode.share);
+      }
+    }
+  }
+}
+
+}  // namespace detail
+
+/// The bytes of a forest's file.
+[[nodiscard]] inline std::string format_forest(const Forest& forest) {
+  detail::ForestWriter body;
+  detail::visit_forest(body, forest.data());
+  std::string bytes(detail::forest_signature);
+  detail::append_bytes(bytes, forest_file_version);
+  detail::append_bytes(bytes, detail::forest_checksum(body.bytes));
+  return bytes + body.bytes;
+}
+
+/// As `read_forest`, from a file's `bytes`. `name` appears in messages.
+[[nodiscard]] inline Forest parse_forest(std::string_view bytes, const Path& name) {
+  if (!bytes.starts_with(detail::forest_signature)) detail::fail_in(name, "not a forest file");
+  detail::ForestReader file{bytes.substr(detail::forest_signature.size())};
+  try {
+    std::uint32_t version = 0, checksum = 0;
+    file.number<std::uint32_t>(version);
+    if (version < 1 || version > forest_file_version) {
+      detail::fail_in(name, "the forest's format is version ", version,
+                      "; this release reads 1 to ", forest_file_version);
+    }
+    file.number<std::uint32_t>(checksum);
+    detail::require(checksum == detail::forest_checksum(file.bytes),
+                    "it has been cut short or changed");
+    ForestData data;
+    detail::visit_forest(file, data);
+    detail::require(file.bytes.empty(), file.bytes.size(), " bytes follow the last tree");
+    return Forest(std::move(data));
+  } catch (const InvalidInput& error) {
+    detail::fail_in(name, "the forest is damaged: ", error.what());
+  }
+}
+
+/// Reads a forest.
+/// @throws FileError if the file is unreadable, damaged, not a forest, or of a later version.
+[[nodiscard]] inline Forest read_forest(const Path& file) {
+  return parse_forest(read_file(file), file);
+}
+
+/// Writes a forest, whole or not at all.
+/// @throws FileError if the file cannot be written.
+inline void write_forest(const Path& file, const Forest& forest) {
+  write_file(file, format_forest(forest));
+}
+
+}  // namespace dynsurf
