@@ -22,16 +22,15 @@ constexpr double tube = 0.4;
 constexpr auto channel = CurvatureChannel::shape_index;
 
 /// A torus of 2.5 × `across`² vertices, with noise of a hundredth of an edge.
-Mesh<float> noisy_torus(int across, std::uint64_t seed = 1) {
+Mesh<float> noisy_torus(int across) {
   const shapes::Mesh mesh =
-      shapes::noisy(shapes::torus(tube, across * 5 / 2, across), 0.025 / across, seed);
+      shapes::noisy(shapes::torus(tube, across * 5 / 2, across), 0.025 / across, 1);
   return {mesh.vertices.cast<float>(), mesh.faces};
 }
 
 MeshSequence<float> noisy_tori(int across, Index frames) {
-  MeshSequence<float> sequence(noisy_torus(across).faces);
-  for (Index t = 0; t < frames; ++t) sequence.push_back(noisy_torus(across, 1 + t).vertices);
-  return sequence;
+  const Mesh<float> mesh = noisy_torus(across);
+  return MeshSequence<float>(mesh.faces, std::vector(frames, mesh.vertices));
 }
 
 /// The RMS error of the first frame's shape `index`.
@@ -79,8 +78,8 @@ void add_frame(const std::string& name, int across, const Work& work) {
 const bool registered = [] {
   add("shape_index/samba", shape_index_of_samba);
   for (const int across : {64, 200}) {
-    const std::string size = "/torus_v" + std::to_string(across * across * 5 / 2);
-    const Index frames = across == 64 ? 160 : 96;
+    const std::string size = detail::concat("/torus_v", across * across * 5 / 2);
+    constexpr Index frames = 160;
     add("shape_index" + size, [=](auto& state) { shape_index_of_tori(state, across, frames, 0); });
     add("shape_index_smoothed" + size,
         [=](auto& state) { shape_index_of_tori(state, across, frames, 0.05); });

@@ -107,7 +107,7 @@ class Topology {
   /// The same surface seen from its other side.
   [[nodiscard]] Topology reversed() const {
     Topology result = *this;
-    result.faces_.col(1).swap(result.faces_.col(2));
+    for (auto face : result.faces_.rowwise()) std::swap(face[1], face[2]);
     result.link();
     result.cut_clashes();
     result.status_ = status_;

@@ -13,9 +13,6 @@
 namespace dynsurf {
 
 /// A welded mesh and the way to and from the original's vertices.
-///
-/// `values(welded_of, Eigen::all)` carries per-vertex rows back to the original, and
-/// `frame(original_of, Eigen::all)` welds a further frame of the same connectivity.
 template <Real Scalar>
 struct Welded {
   Mesh<Scalar> mesh;             ///< Vertices in order of first appearance; every face, in order.
