@@ -1,0 +1,170 @@
+// dynsurf classify and dynsurf segment: a label for each vertex, with a model or without.
+
+#include <dynsurf/io/model_file.hpp>
+#include <dynsurf/surface/classify.hpp>
+#include <dynsurf/surface/segment.hpp>
+
+#include "capture.hpp"
+#include "command_line.hpp"
+#include "labelled_output.hpp"
+
+namespace dynsurf::cli {
+namespace {
+
+struct LabellingArguments {
+  SequenceArguments sequence;
+  std::string out;
+  bool no_report = false;
+  SignalOptions signals;
+  std::string model;    // classify
+  std::string regions;  // classify
+  SegmentOptions segment;
+};
+
+/// The steps that the two commands share, before and after they label the surface.
+class LabellingJob {
+ public:
+  LabellingJob(const LabellingArguments& arguments, Console& console)
+      : capture(arguments.sequence, arguments.sequence.name, console),
+        arguments_(arguments),
+        console_(console),
+        out_(arguments.out,
+             arguments.sequence.inputs(capture.source(), {arguments.model, arguments.regions})),
+        folder_(out_.file("labels.csv").parent_path()) {
+    static_cast<void>(out_.file("labels.ply"));
+    if (!arguments.no_report) report_file_ = out_.file("report.html");
+  }
+
+  /// Writes the files and prints the result. `complete(report)` adds what only the command knows.
+  template <class Complete>
+  void finish(const PatchSignals& signals, const HybridOptions& hybrid,
+              const std::vector<std::string>& classes, const Labelling& vertices, Json document,
+              const Complete& complete) {
+    write_labelling(folder_, capture.reference(), classes, vertices);
+    if (!arguments_.no_report) {
+      const FrameRange& range = arguments_.sequence.options.frames;
+      Report report = surface_report(
+          capture.reference().faces,
+          [frames = capture.tracked(range)](Index t) { return frames.vertices(t); }, signals,
+          hybrid, classes, vertices);
+      report.title = arguments_.sequence.name;
+      report.first_frame = range.begin;
+      report.frame_step = range.step;
+      complete(report);
+      save_report(report_file_, report);
+    }
+    out_.commit();
+    std::string text;
+    tally(classes, vertices, document, text);
+    document["frames"] = signals.frames();
+    document["patches"] = signals.layout.size();
+    document["out"] = arguments_.out;
+    console_.result(document, detail::concat(text, "Wrote labels.csv",
+                                             arguments_.no_report ? " and labels.ply"
+                                                                  : ", labels.ply and report.html",
+                                             " in ", arguments_.out, '\n'));
+  }
+
+  Capture capture;
+
+ private:
+  const LabellingArguments& arguments_;
+  Console& console_;
+  OutputFolder out_;
+  Path folder_;
+  Path report_file_;
+};
+
+void run_classify(const LabellingArguments& arguments, Console& console) {
+  const Model<> model = read_model(arguments.model);
+  if (model.method.per_region && arguments.regions.empty()) {
+    detail::fail_in(arguments.model,
+                    "the model classifies whole regions: name them with --regions");
+  }
+  if (!is_built_in(model.feature)) {
+    detail::fail_in(arguments.model, "its feature '", model.feature.name,
+                    "' is not one of the command's");
+  }
+  LabellingJob job(arguments, console);
+  VertexLabels known;
+  if (!arguments.regions.empty()) {
+    known = read_labels(arguments.regions, job.capture.reference().vertices.rows());
+    if (known.region_names.empty()) detail::fail_in(arguments.regions, "names no region");
+  }
+  const PatchSignals signals =
+      job.capture.measure(arguments.sequence.options.frames, model.feature,
+                          {.patches = model.patches, .fps = arguments.signals.fps});
+  const Classification result =
+      classify(model, signals, {.regions = known.regions, .progress = console.progress()});
+  if (result.unfamiliar()) console.warn(arguments.sequence.name, ' ', doubt(result));
+
+  Json document{{"unfamiliar", result.unfamiliar()},
+                {"mismatch", result.mismatch},
+                {"still_share", result.still_share},
+                {"motion", result.motion}};
+  if (model.method.descriptor == Descriptor::bag) {
+    const Vector<float> descriptor = surface_descriptor(result, signals.layout);
+    document["descriptor"] = std::vector(descriptor.begin(), descriptor.end());
+  }
+  job.finish(signals, model.method.hybrid, model.classes, result.vertices, document,
+             [&](Report& report) { add_classification(report, model, signals, result); });
+}
+
+void run_segment(const LabellingArguments& arguments, Console& console) {
+  LabellingJob job(arguments, console);
+  const PatchSignals signals = job.capture.measure(arguments.sequence.options.frames,
+                                                   tag_of(CurvatureFeature{}), arguments.signals);
+  SegmentOptions options = arguments.segment;
+  options.seed = arguments.signals.seed;
+  options.progress = console.progress();
+  const Segmentation result = segment(signals, options);
+  std::vector<std::string> names(options.parts);
+  for (Index k = 0; k < options.parts; ++k) names[k] = detail::concat("part", k);
+  job.finish(
+      signals, default_method().hybrid, names, result.vertices, Json::object(),
+      [&](Report& report) { add_codebook(report, result.codebook, result.part_histograms); });
+}
+
+void add_labelling_options(CLI::App& command, LabellingArguments& arguments) {
+  command.add_option("--out", arguments.out, "The folder for the results")
+      ->required()
+      ->type_name("DIR");
+  add_sequence(command, arguments.sequence);
+  add_template_option(command, arguments.sequence);
+  command.add_flag("--no-report", arguments.no_report, "Do not write report.html");
+}
+
+}  // namespace
+
+void add_classify(CLI::App& app) {
+  const auto [command, arguments] =
+      add_command(app, "classify", "Label each vertex with a trained model",
+                  "jump --model m.json --out result", run_classify);
+  command.add_option("--model", arguments.model, "From dynsurf train")
+      ->required()
+      ->type_name("FILE");
+  add_labelling_options(command, arguments);
+  add_fps_option(command, arguments.signals.fps, "the frames chosen are at the model's rate");
+  command
+      .add_option("--regions", arguments.regions, "Labels with regions, for a --per-region model")
+      ->type_name("FILE");
+}
+
+void add_segment(CLI::App& app) {
+  const auto [command, arguments] =
+      add_command(app, "segment", "Divide a surface by its dynamics, without labels",
+                  "heart --parts 3 --out result", run_segment);
+  command.add_option("--parts", arguments.segment.parts, "How many: part0 is the stillest")
+      ->required()
+      ->check(CLI::Range(1, 256));
+  add_labelling_options(command, arguments);
+  add_fps_option(command, arguments.signals.fps, "25");
+  add_patch_options(command, arguments.signals);
+  command
+      .add_option("--smoothness", arguments.segment.smoothness,
+                  "The price of a border between parts")
+      ->check(CLI::Range(0.0, 1000.0))
+      ->capture_default_str();
+}
+
+}  // namespace dynsurf::cli

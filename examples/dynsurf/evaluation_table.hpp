@@ -1,0 +1,144 @@
+#pragma once
+// The results of `evaluate`, as text, as JSON and as a report.
+
+#include <dynsurf/surface/evaluate.hpp>
+
+#include "labelled_output.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <iomanip>
+#include <map>
+#include <string>
+#include <vector>
+
+namespace dynsurf::cli {
+
+struct EvaluationTable {
+  struct Sequence {
+    std::string name;
+    double labelled = 0;  ///< The share of its vertices that are scored.
+  };
+  struct Row {
+    std::string method;
+    std::map<Protocol, std::vector<Trial>> trials;
+
+    [[nodiscard]] TrialSummary of(Protocol protocol, Index subject) const {
+      std::vector<Trial> own = trials.at(protocol);
+      std::erase_if(own, [&](const Trial& trial) { return trial.subject != subject; });
+      return summarise(own);
+    }
+  };
+
+  std::vector<std::string> classes;
+  std::vector<Sequence> sequences{};
+  std::vector<Row> rows{};
+
+  /// Those that could be run.
+  [[nodiscard]] std::vector<Protocol> protocols() const {
+    std::vector<Protocol> run;
+    for (const auto& [protocol, trials] : rows[0].trials) {
+      if (!trials.empty()) run.push_back(protocol);
+    }
+    return run;
+  }
+
+  [[nodiscard]] std::string text() const {
+    std::string text;
+    const auto cell = [&](const std::string& content) {
+      text += detail::concat(std::setw(12), content);
+    };
+    const auto figure = [&](double share, int digits = 1) {
+      cell(std::isnan(share) ? "-"
+                             : detail::concat(std::fixed, std::setprecision(digits), 100 * share));
+    };
+    const auto start = [&](const std::string& name) {
+      text += detail::concat('\n', std::left, std::setw(24), name);
+    };
+    for (const Protocol protocol : protocols()) {
+      text += title(protocol) + ": balanced accuracy (%), by vertex unless stated";
+      start("method");
+      for (const Sequence& sequence : sequences)
+        cell((Path(sequence.name) / "").parent_path().filename().string().substr(0, 11));
+      for (const char* name : {"mean", "seed spread", "by patch", "by region", "miscalib."})
+        cell(name);
+      for (const Row& row : rows) {
+        start(row.method);
+        for (Index s = 0; s < std::ssize(sequences); ++s) figure(row.of(protocol, s).vertices.mean);
+        const TrialSummary all = summarise(row.trials.at(protocol));
+        for (const double share : {all.vertices.mean, all.vertices.deviation, all.patches.mean,
+                                   all.regions.mean, all.total.reliability.expected_error}) {
+          figure(share);
+        }
+      }
+      start("vertices scored");
+      for (const Sequence& sequence : sequences) figure(sequence.labelled, 0);
+      text += "\n\n";
+    }
+    text.pop_back();
+    return text;
+  }
+
+  [[nodiscard]] Json json() const {
+    Json document{{"classes", classes}};
+    for (const auto& [name, labelled] : sequences)
+      document["sequences"].push_back({{"name", name}, {"labelled", labelled}});
+    for (const Protocol protocol : protocols()) {
+      for (const Row& row : rows) {
+        Json& entry = document[protocol == Protocol::same_sequence ? "same_sequence"
+                                                                   : "unseen_subject"][row.method];
+        entry = to_json(summarise(row.trials.at(protocol)));
+        for (Index s = 0; s < std::ssize(sequences); ++s)
+          entry["sequences"].push_back(to_json(row.of(protocol, s)));
+      }
+    }
+    return document;
+  }
+
+  [[nodiscard]] Report report() const {
+    Report report;
+    report.title = "Evaluation";
+    report.classes = classes;
+    for (const auto& [name, labelled] : sequences)
+      report.facts.push_back({name, percent(labelled) + " of vertices scored"});
+    for (const Protocol protocol : protocols()) {
+      ReportProtocol& section = report.protocols.emplace_back();
+      section.name = title(protocol);
+      for (const Row& row : rows) {
+        const Score total = summarise(row.trials.at(protocol)).total;
+        ReportMethod method{row.method, {}, {}, total.vertices, total.reliability};
+        for (Index s = 0; s < std::ssize(sequences); ++s) {
+          const Accuracy accuracy = row.of(protocol, s).vertices;
+          if (std::isnan(accuracy.mean)) continue;
+          if (section.methods.empty()) section.cases.push_back(sequences[s].name);
+          method.scores.push_back(accuracy.mean);
+          method.spreads.push_back(accuracy.deviation);
+        }
+        section.methods.push_back(std::move(method));
+      }
+    }
+    return report;
+  }
+
+ private:
+  static std::string title(Protocol protocol) {
+    return protocol == Protocol::same_sequence ? "Same sequence" : "Unseen subject";
+  }
+
+  static Json to_json(const TrialSummary& summary) {
+    const auto level = [](const Accuracy& accuracy, const Confusion& confusion) {
+      Json counts = Json::array();
+      for (const auto row : confusion.counts.rowwise())
+        counts.push_back(std::vector(row.begin(), row.end()));
+      return Json{{"balanced_accuracy", accuracy.mean},
+                  {"deviation", accuracy.deviation},
+                  {"confusion", counts}};
+    };
+    return {{"vertices", level(summary.vertices, summary.total.vertices)},
+            {"patches", level(summary.patches, summary.total.patches)},
+            {"regions", level(summary.regions, summary.total.regions)},
+            {"calibration_error", summary.total.reliability.expected_error}};
+  }
+};
+
+}  // namespace dynsurf::cli
