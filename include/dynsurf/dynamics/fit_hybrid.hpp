@@ -140,7 +140,7 @@ template <Signals Range>
 ///
 /// C holds the principal components. Short segments are merged bottom-up into modes, which
 /// segmental EM then refines. Nothing is random, and the time is linear in the frames.
-/// @param signal frames × outputs.
+/// `signal` is frames × outputs.
 /// @throws InvalidInput if there are fewer than 2 frames, a value is not finite, or an option is
 /// out of range.
 template <Signal Source>

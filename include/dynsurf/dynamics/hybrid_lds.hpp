@@ -12,9 +12,9 @@ namespace dynsurf {
 
 /// Frames [begin, end), all of which one mode produced.
 struct Interval {
-  Index mode = 0;
-  Index begin = 0;
-  Index end = 0;
+  Index mode = 0;   ///< Its place in `HybridLds::modes`.
+  Index begin = 0;  ///< The first frame.
+  Index end = 0;    ///< The frame after the last.
 
   [[nodiscard]] Index duration() const { return end - begin; }  ///< In frames.
   bool operator==(const Interval&) const = default;             ///< Member by member.

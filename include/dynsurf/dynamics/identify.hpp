@@ -50,7 +50,7 @@ template <Signals Range>
 /// (Doretto, Chiuso, Wu and Soatto 2003). A constant signal gives A = 0 with gains at the floor.
 ///
 /// With more outputs than frames, as in video, no outputs × outputs matrix is formed.
-/// @param signal frames × outputs.
+/// `signal` is frames × outputs.
 /// @throws InvalidInput if there are fewer than 2 frames, a value is not finite, or an option is
 /// out of range.
 template <Signal Source>

@@ -78,11 +78,12 @@ struct Method {
 
 /// The default method: a bag of systems under the gain-aware distance.
 ///
-/// Amplitude leads in its first variant, which tells skin from cloth. Dynamics lead in its second,
-/// which tells materials apart.
+/// Amplitude leads in its first variant, which tells skin from cloth. Dynamics lead in the others,
+/// which tell materials apart and need more of the surface to do so.
 [[nodiscard]] inline Method<> default_method() {
   return {.variants = {{.distance = {.martin_weight = 0.05}},
-                       {.distance = {.martin_weight = 1}, .pooling = 0.2}}};
+                       {.distance = {.martin_weight = 3}, .pooling = 0.1},
+                       {.distance = {.martin_weight = 3}, .pooling = 0.3}}};
 }
 
 /// The names that `named_method` takes: the paper's six, then `amplitude` and `default`.
@@ -105,7 +106,7 @@ struct NamedMethod {
   if (name == "amplitude") {
     method.descriptor = Descriptor::amplitude;
     method.kernel = HistogramKernel::gaussian;
-    method.variants[1].differences = 2;
+    method.variants[1].differences = method.variants[2].differences = 2;
   }
   if (name == "amplitude" || name == "default") return {method, tag_of(CurvatureFeature{})};
 

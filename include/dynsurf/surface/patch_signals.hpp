@@ -16,8 +16,8 @@
 
 namespace dynsurf {
 
-/// The most patches that a surface is divided into, pieces of its own included.
-inline constexpr Index max_patches = 50'000;
+/// The most patches that a surface is divided into, and so the most separate pieces.
+inline constexpr Index max_patches = 5000;
 
 /// Options of `patch_signals`.
 struct SignalOptions {

@@ -21,9 +21,6 @@ struct SegmentOptions {
   Progress progress{};      ///< Hears of the windows fitted.
 };
 
-/// The most patches that `segment` takes: it compares every pair.
-inline constexpr Index max_segment_patches = 8000;
-
 /// Parts numbered from the stillest to the liveliest.
 struct Segmentation {
   Labelling vertices;                ///< The confidence tells how clearly the nearest part wins.
@@ -86,8 +83,6 @@ template <SystemDistance D = GainDistance>
   const PatchLayout& layout = signals.layout;
   require(options.parts >= 1 && options.parts <= layout.size(), "there cannot be ", options.parts,
           " parts: the surface has ", layout.size(), " patches");
-  require(layout.size() <= max_segment_patches, "the surface has ", layout.size(),
-          " patches; the limit for segmenting is ", max_segment_patches);
   require(options.smoothness >= 0, "the smoothness is ", options.smoothness,
           "; it cannot be negative");
   require(method.descriptor == Descriptor::bag && !method.per_region, "the method '", method.name,
