@@ -76,7 +76,7 @@ void add_frame(const std::string& name, int across, const Work& work) {
 }
 
 const bool registered = [] {
-  add("shape_index/samba", shape_index_of_samba);
+  add("shape_index/samba", [](benchmark::State& state) { shape_index_of_samba(state); });
   for (const int across : {64, 200}) {
     const std::string size = detail::concat("/torus_v", across * across * 5 / 2);
     constexpr Index frames = 160;

@@ -36,15 +36,15 @@ TEMPLATE_TEST_CASE("curvature is right at every vertex", "", float, double) {
   SECTION("sphere, however uneven its faces") {
     shapes::Mesh ball = shapes::noisy(shapes::sphere(1, 48, 23), 0.002);
     ball.vertices = 2 * ball.vertices.rowwise().normalized();
-    check_points<TestType>(ball, 5e-4, 0, [](auto) { return std::pair(0.5, 0.5); });
+    check_points<TestType>(ball, 5e-4, 0, [](const auto&) { return std::pair(0.5, 0.5); });
   }
   SECTION("inverted sphere") {
     check_points<TestType>(shapes::inverted(shapes::sphere(4, 48, 23)), 5e-4, 0,
-                           [](auto) { return std::pair(-0.25, -0.25); });
+                           [](const auto&) { return std::pair(-0.25, -0.25); });
   }
   SECTION("cylinder") {
     check_points<TestType>(shapes::cylinder(2, 4, 40, 12), 0.002, 0.005,
-                           [](auto) { return std::pair(0.5, 0.0); });
+                           [](const auto&) { return std::pair(0.5, 0.0); });
   }
   SECTION("saddle") {
     const auto saddle = shapes::graph(41, [](double x, double y) { return (x * x - y * y) / 4; });

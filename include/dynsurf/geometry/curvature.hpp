@@ -50,7 +50,7 @@ namespace detail {
 template <Lane L>
 void curvature_rows(CurvatureField<L>& field, const std::vector<Vec3<L>>& positions,
                     const Topology& topology, const Smoothing& smoothing, CurvatureChannel channel,
-                    Eigen::Ref<RowMatrix<LaneScalar<L>>> rows) {
+                    const Eigen::Ref<RowMatrix<LaneScalar<L>>>& rows) {
   field.fit(positions, topology);
   field.smooth(smoothing);
   store_rows<L>(rows, [&](Index v) {
