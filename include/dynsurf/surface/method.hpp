@@ -41,7 +41,7 @@ template <SystemDistance D = GainDistance>
 struct Method {
   std::string name = "default";             ///< For people to read.
   Descriptor descriptor = Descriptor::bag;  ///< What stands for a patch.
-  /// The first is used, unless another validates clearly better.
+  /// The first is used, unless another halves its error in validation and gains 3 points.
   std::vector<Variant<D>> variants{};
   Index window = 48;  ///< About how many frames are described at a time.
   /// How systems are fitted. Training sets `keep_order`.

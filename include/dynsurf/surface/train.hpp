@@ -22,8 +22,6 @@ struct TrainOptions {
   std::uint64_t seed = 0;    ///< Draws the codebook and the samples.
   Index max_windows = 24;    ///< Past this, evenly spaced ones are used; one per capture at least.
   Index max_samples = 2400;  ///< Past this, each class is sampled down to an equal share.
-  /// The balanced accuracy by which a later variant must beat an earlier one in validation.
-  double margin = 0.03;
   SvmOptions svm{.gammas = {0.125, 0.25, 0.5, 1}, .costs = {0.25, 1, 4}};  ///< The grid to search.
   Progress progress{};  ///< Hears of the windows fitted and the variants tried.
 };
@@ -127,6 +125,27 @@ void summarise_samples(Model<D>& model, const TrainingSet& set, const Descriptor
       1e-9, weighted_quantile(samples.novelty.cast<double>(), Vector<double>::Ones(count), 0.95));
 }
 
+/// Completes `model`, which has all but what depends on the variant.
+template <SystemDistance D>
+[[nodiscard]] Model<D> learn_variant(Model<D> model, const Variant<D>& variant,
+                                     const TrainingSet& set,
+                                     const std::vector<FittedWindow>& windows,
+                                     const SvmOptions& options) {
+  model.method.variants = std::vector{variant};
+  if (model.method.descriptor == Descriptor::bag) {
+    model.codebook = learn_codebook(windows, variant.distance, model.method.codebook);
+  }
+  const Descriptors samples = describe_samples(model, set, windows);
+  const Matrix<double> held_out = learn_classes(model, set, samples, options);
+  // Scores that validate at chance still rank the classes.
+  model.calibration = {std::max(fit_calibration(held_out, set.labels).scale, 0.02)};
+  model.validation_accuracy =
+      confusion(set.labels, best_classes(held_out), static_cast<int>(held_out.cols()))
+          .balanced_accuracy();
+  summarise_samples(model, set, samples);
+  return model;
+}
+
 }  // namespace detail
 
 /// Learns to tell `classes` apart from captures labelled with their numbers.
@@ -177,28 +196,21 @@ template <SystemDistance D = GainDistance>
     counter.advance();
   }
 
-  std::optional<Model<D>> best;
-  for (const Variant<D>& variant : method.variants) {
-    if (!best || best->validation_accuracy + options.margin < 1) {
-      Model<D> model = blank;
-      model.method.variants = std::vector{variant};
-      if (method.descriptor == Descriptor::bag) {
-        model.codebook = detail::learn_codebook(windows, variant.distance, blank.method.codebook);
-      }
-      const detail::Descriptors samples = detail::describe_samples(model, set, windows);
-      const Matrix<double> held_out = detail::learn_classes(model, set, samples, options.svm);
-      // Scores that validate at chance still rank the classes.
-      model.calibration = {std::max(fit_calibration(held_out, set.labels).scale, 0.02)};
-      model.validation_accuracy =
-          confusion(set.labels, best_classes(held_out), static_cast<int>(held_out.cols()))
-              .balanced_accuracy();
-      detail::summarise_samples(model, set, samples);
-      if (!best || model.validation_accuracy > best->validation_accuracy + options.margin)
-        best.emplace(std::move(model));
-    }
+  const auto learn = [&](const Variant<D>& variant) {
+    Model<D> model = detail::learn_variant(blank, variant, set, windows, options.svm);
     counter.advance();
+    return model;
+  };
+  // Validation on a few captures is noisy, so the first variant yields only to a clear gain.
+  std::optional<Model<D>> best = learn(method.variants[0]);
+  double bar = best->validation_accuracy + std::max(0.03, (1 - best->validation_accuracy) / 2);
+  for (std::size_t i = 1; i < method.variants.size() && bar < 1; ++i) {
+    Model<D> other = learn(method.variants[i]);
+    if (other.validation_accuracy <= bar) continue;
+    bar = other.validation_accuracy;
+    best.emplace(std::move(other));
   }
-  return std::move(best).value();
+  return std::move(*best);
 }
 
 }  // namespace dynsurf
