@@ -39,7 +39,7 @@ TEST_CASE("curvature of one mesh follows its winding, across seams, in its own v
 
 TEST_CASE("curvature of a tracked sequence has a row and pictures for each chosen frame") {
   const Workspace work;
-  write_frames(work / "seq", 21, [](int t) { return shapes::sphere(1 + t, 12, 7); });
+  write_frames(work / "seq", 21, [](int t) { return shapes::sphere(1 + t, 48, 23); });
   const Outcome outcome = work.run(
       "curvature seq --frames 1:21 --channel mean --scale 0.5 --out h.npy --pictures p "
       "--map-size 32 --patches 9");
