@@ -45,7 +45,7 @@ using LaneScalar = typename detail::ScalarOfLane<L>::Type;
 
 /// How many lanes `L` has.
 template <Lane L>
-inline constexpr Index lane_count = static_cast<Index>(sizeof(L) / sizeof(LaneScalar<L>));
+inline constexpr Index lane_count = Real<L> ? 1 : static_cast<Index>(Lanes<LaneScalar<L>>::size);
 
 /// Functions that take scalars and `Lanes` alike.
 namespace simd {

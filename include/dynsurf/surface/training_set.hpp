@@ -64,6 +64,16 @@ inline void choose_windows(TrainingSet& set, Index length, double fps, Index mos
   }
 }
 
+/// Leaves a label on only the first patch of each region: the commonest there.
+inline void label_regions(std::vector<int>& labels, const std::vector<int>& regions) {
+  const IndexLists members = group_by(regions, std::ranges::max(regions) + 1);
+  const std::vector<int> winners = majorities(members, labels);
+  std::ranges::fill(labels, -1);
+  for (Index r = 0; r < members.size(); ++r) {
+    if (winners[r] >= 0) labels[members[r][0]] = winners[r];
+  }
+}
+
 /// Keeps the labelled patches, or one of each region, up to an equal share of `most` per class.
 inline void choose_samples(TrainingSet& set, const std::vector<std::string>& classes,
                            bool per_region, Index most, std::uint64_t seed) {
@@ -77,18 +87,16 @@ inline void choose_samples(TrainingSet& set, const std::vector<std::string>& cla
                               ? std::vector<int>()
                               : patch_majorities(capture.signals.layout, capture.regions));
     require(!per_region || !capture.regions.empty(), "this method needs the region of each vertex");
+    if (per_region) label_regions(labels.back(), set.regions.back());
   }
 
   std::vector<std::vector<TrainingSet::Sample>> members(class_count);
   std::vector<std::set<Index>> sources(class_count);
   for (Index i = 0; i < std::ssize(set.parts); ++i) {
     const Index c = set.parts[i].capture;
-    std::set<std::pair<int, int>> taken;
     for (Index p = 0; p < std::ssize(labels[c]); ++p) {
       const int label = labels[c][p];
       if (label < 0) continue;
-      if (per_region && (set.regions[c][p] < 0 || !taken.emplace(set.regions[c][p], label).second))
-        continue;
       members[label].push_back({i, p});
       sources[label].insert(c);
     }
