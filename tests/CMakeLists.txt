@@ -2,6 +2,7 @@ find_package(Catch2 REQUIRED)
 
 add_library(dynsurf_test_main OBJECT support/main.cpp)
 target_include_directories(dynsurf_test_main PUBLIC .)
+target_compile_options(dynsurf_test_main PRIVATE -O0)
 target_compile_features(dynsurf_test_main PUBLIC cxx_std_20)
 target_link_libraries(dynsurf_test_main PUBLIC Catch2::Catch2)
 target_compile_definitions(dynsurf_test_main INTERFACE
@@ -24,10 +25,10 @@ dynsurf_tests(surfaces track surface command captures)
 add_test(NAME captures COMMAND test_surfaces [captures])
 set_tests_properties(captures PROPERTIES SKIP_REGULAR_EXPRESSION "DYNSURF_DATA is not set")
 
-# The mesh adaptors are tested where their libraries are installed.
+# The mesh adaptors are tested where their libraries are installed. Clang 19 cannot read CGAL 5.5.
 find_path(DYNSURF_CGAL_INCLUDE_DIR CGAL/Surface_mesh.h)
 find_library(DYNSURF_OPENMESH_LIBRARY OpenMeshCore)
-if(DYNSURF_CGAL_INCLUDE_DIR AND DYNSURF_OPENMESH_LIBRARY)
+if(DYNSURF_CGAL_INCLUDE_DIR AND DYNSURF_OPENMESH_LIBRARY AND CMAKE_CXX_COMPILER_ID STREQUAL GNU)
   target_sources(test_meshes PRIVATE adaptors/meshes.cpp)
   target_include_directories(test_meshes SYSTEM PRIVATE ${DYNSURF_CGAL_INCLUDE_DIR})
   target_link_libraries(test_meshes PRIVATE ${DYNSURF_OPENMESH_LIBRARY})

@@ -15,3 +15,9 @@ target_compile_definitions(dynsurf_command PRIVATE DYNSURF_VERSION="${PROJECT_VE
 target_include_directories(dynsurf_command SYSTEM PRIVATE ${DYNSURF_STB_INCLUDE_DIR})
 target_link_libraries(dynsurf_command PRIVATE dynsurf_report CLI11::CLI11 ${DYNSURF_STB_LIBRARY})
 set_target_properties(dynsurf_command PROPERTIES OUTPUT_NAME dynsurf)
+
+# Two translation units of about equal weight: the classifier's commands, and the rest.
+set_target_properties(dynsurf_command PROPERTIES UNITY_BUILD_MODE GROUP)
+set_source_files_properties(${sources} PROPERTIES UNITY_GROUP meshes)
+list(FILTER sources INCLUDE REGEX "/(capture|labelled_output|demo|train|classify|evaluate)[.]cpp$")
+set_source_files_properties(${sources} PROPERTIES UNITY_GROUP classifier)
