@@ -16,6 +16,12 @@ TEST_CASE("parallel_chunks visits every index once", "[parallel]") {
   CHECK(visits == std::vector<int>(1001, 1));
 }
 
+TEST_CASE("parallel_tasks runs each task once, whatever is left over", "[parallel]") {
+  std::vector<int> visits(7);
+  with_threads(3, [&] { parallel_tasks(7, [&](Index i) { ++visits[i]; }); });
+  CHECK(visits == std::vector<int>(7, 1));
+}
+
 TEST_CASE("parallel_for carries out the exception of the lowest index", "[parallel]") {
   const auto loop = [] {
     parallel_for(500, [](Index i) { detail::require(i < 40, "index ", i); });

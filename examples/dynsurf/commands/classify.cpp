@@ -47,7 +47,8 @@ class LabellingJob {
           capture.reference().faces,
           [frames = capture.tracked(range)](Index t) { return frames.vertices(t); }, signals,
           hybrid, classes, vertices);
-      report.title = arguments_.sequence.name;
+      report.title =
+          (arguments_.model.empty() ? "Parts of " : "Classes of ") + arguments_.sequence.name;
       report.first_frame = range.begin;
       report.frame_step = range.step;
       complete(report);

@@ -75,6 +75,15 @@ void parallel_for(Index count, const Body& body) {
   parallel_for(count, [&](Index i, int /*worker*/) { body(i); });
 }
 
+/// Calls `body(i)` for each i in [0, count), where `body` has parallel loops of its own. Calls
+/// take a thread each while there are enough for all threads; the rest run in turn, on all.
+template <std::invocable<Index> Body>
+void parallel_tasks(Index count, const Body& body) {
+  const Index spread = count - count % thread_count();
+  parallel_for(spread, body);
+  for (Index i = spread; i < count; ++i) body(i);
+}
+
 /// How many groups of `size` hold `count` things.
 [[nodiscard]] constexpr Index chunk_count(Index count, Index size) {
   return (count + size - 1) / size;

@@ -68,6 +68,24 @@ template <SystemDistance D>
                     model.reference_classes, {.balanced = true});
 }
 
+/// What a model makes of one window.
+struct Verdict {
+  Activity activity;
+  Descriptors described;
+  Matrix<double> scores;
+};
+
+template <SystemDistance D>
+[[nodiscard]] Verdict judge(const Model<D>& model, const PatchSignals& signals,
+                            const Window& window, const Blend& pooling) {
+  Activity activity = measure_activity(signals, window);
+  Descriptors described = describe(
+      model, fit_window(model.method, signals, window, activity.excess(model.level), pooling),
+      pooling);
+  Matrix<double> scores = class_scores(model, reference_distances(model, described));
+  return {std::move(activity), std::move(described), std::move(scores)};
+}
+
 /// The total variation between `histogram` and the mixture of rows that EM fits to it.
 [[nodiscard]] inline double mismatch(const RowMatrix<float>& rows, const Vector<float>& histogram) {
   Vector<float> shares = Vector<float>::Ones(rows.rows());
@@ -115,24 +133,25 @@ template <SystemDistance D>
     if (mean.size() == 0) mean.setZero(term.rows(), term.cols());
     mean += share * term;
   };
-  for (const Window& window : windows) {
-    const Activity activity = measure_activity(signals, window);
-    const detail::Descriptors described = detail::describe(
-        model,
-        detail::fit_window(model.method, signals, window, activity.excess(model.level), pooling),
-        pooling);
-    const Matrix<double> own =
-        detail::class_scores(model, detail::reference_distances(model, described));
+  const auto count = [&](const detail::Verdict& verdict) {
     for (Index p = 0; p < layout.size(); ++p) {
-      if (activity.still[p]) result.still_share += share * areas[p];
-      if (activity.still[p] && model.method.adaptive) continue;
-      scores.row(p) += own.row(p);
+      if (verdict.activity.still[p]) result.still_share += share * areas[p];
+      if (verdict.activity.still[p] && model.method.adaptive) continue;
+      scores.row(p) += verdict.scores.row(p);
       ++votes[p];
     }
-    add(result.descriptors, described.rows);
-    add(result.novelty, described.novelty);
-    result.motion *= std::exp(share * (activity.level - model.level));
-    counter.advance();
+    add(result.descriptors, verdict.described.rows);
+    add(result.novelty, verdict.described.novelty);
+    result.motion *= std::exp(share * (verdict.activity.level - model.level));
+  };
+  const Index wave = Index{4} * thread_count();
+  for (Index first = 0; first < std::ssize(windows); first += wave) {
+    std::vector<detail::Verdict> verdicts(std::min(wave, std::ssize(windows) - first));
+    parallel_tasks(std::ssize(verdicts), [&](Index i) {
+      verdicts[i] = detail::judge(model, signals, windows[first + i], pooling);
+      counter.advance();
+    });
+    std::ranges::for_each(verdicts, count);
   }
   for (Index p = 0; p < layout.size(); ++p) {
     // A patch that is still in most windows is still: a few may pass for motion by chance.

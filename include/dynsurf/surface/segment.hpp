@@ -8,6 +8,7 @@
 #include <cmath>
 #include <cstdint>
 #include <numeric>
+#include <utility>
 #include <vector>
 
 namespace dynsurf {
@@ -97,20 +98,23 @@ template <SystemDistance D = GainDistance>
   const auto share = 1 / static_cast<double>(windows.size());
 
   ProgressCounter counter(options.progress, "fitting windows", std::ssize(windows));
-  std::vector<detail::FittedWindow> fitted;
-  Vector<double> amplitudes = Vector<double>::Zero(layout.size());
-  for (const Window& window : windows) {
-    const Activity activity = measure_activity(signals, window);
-    amplitudes += share * activity.amplitudes;
-    fitted.push_back(detail::fit_window(
-        method, signals, window, Vector<double>::Constant(layout.size(), activity.level), pooling));
+  std::vector<detail::FittedWindow> fitted(windows.size());
+  Matrix<double> amplitudes(layout.size(), std::ssize(windows));
+  parallel_tasks(std::ssize(windows), [&](Index i) {
+    const Activity activity = measure_activity(signals, windows[i]);
+    amplitudes.col(i) = activity.amplitudes;
+    fitted[i] =
+        detail::fit_window(method, signals, windows[i],
+                           Vector<double>::Constant(layout.size(), activity.level), pooling);
     counter.advance();
-  }
+  });
   model.codebook = detail::learn_codebook(fitted, model.variant().distance, model.method.codebook);
+  std::vector<RowMatrix<float>> bags(windows.size());
+  parallel_tasks(std::ssize(windows), [&](Index i) {
+    bags[i] = detail::describe(model, std::exchange(fitted[i], {}), pooling).rows;
+  });
   Matrix<double> histograms = Matrix<double>::Zero(layout.size(), std::ssize(model.codebook.words));
-  for (const detail::FittedWindow& window : fitted) {
-    histograms += share * detail::describe(model, window, pooling).rows.template cast<double>();
-  }
+  for (const RowMatrix<float>& bag : bags) histograms += share * bag.cast<double>();
 
   const Matrix<double> distances =
       detail::energy_distances(histograms, pairwise(model.codebook.words, model.variant().distance)
@@ -127,7 +131,7 @@ template <SystemDistance D = GainDistance>
   const Blend means = detail::make_blend(options.parts, layout.size(), [&](int k, auto& pairs) {
     for (const int p : members[k]) pairs.emplace_back(p, detail::patch_weight(layout, p));
   });
-  const Vector<float> levels = means * Vector<float>(amplitudes.cast<float>());
+  const Vector<float> levels = means * Vector<float>(amplitudes.rowwise().mean().cast<float>());
   std::vector<Index> order(options.parts);
   std::iota(order.begin(), order.end(), Index{0});
   std::ranges::stable_sort(order, {}, [&](Index k) { return levels[k]; });

@@ -187,14 +187,15 @@ template <SystemDistance D = GainDistance>
 
   ProgressCounter counter(options.progress, "training",
                           std::ssize(set.parts) + std::ssize(method.variants));
-  std::vector<detail::FittedWindow> windows;
-  for (const auto& [c, window, activity] : set.parts) {
-    const PatchSignals& signals = captures[c].signals;
-    windows.push_back(detail::fit_window(
-        method, signals, window, activity.excess(blank.level),
-        detail::pooling_of(method, method.variants[0], signals.layout, set.regions[c])));
+  std::vector<detail::FittedWindow> windows(set.parts.size());
+  parallel_tasks(std::ssize(windows), [&](Index i) {
+    const detail::TrainingSet::Part& part = set.parts[i];
+    const PatchSignals& signals = captures[part.capture].signals;
+    windows[i] = detail::fit_window(
+        method, signals, part.window, part.activity.excess(blank.level),
+        detail::pooling_of(method, method.variants[0], signals.layout, set.regions[part.capture]));
     counter.advance();
-  }
+  });
 
   const auto learn = [&](const Variant<D>& variant) {
     Model<D> model = detail::learn_variant(blank, variant, set, windows, options.svm);
