@@ -47,8 +47,12 @@ Silhouette read_silhouette(const Path& file) {
   const std::unique_ptr<stbi_uc, decltype(&stbi_image_free)> pixels(
       stbi_load_from_memory(data, static_cast<int>(bytes.size()), &width, &height, &channels, 1),
       stbi_image_free);
-  if (!pixels) detail::fail_in(file, "not a PNG image that can be read");
-  return Eigen::Map<const Silhouette>(pixels.get(), height, width).shiftRight<7>();
+  if (!pixels) detail::fail_in(file, "not a PNG or PGM image that can be read");
+  const Eigen::Map<const Silhouette> grey(pixels.get(), height, width);
+  if (const int brightest = grey.maxCoeff(); brightest > 0 && brightest < 128) {
+    detail::fail_in(file, "its brightest pixel is ", brightest, "; the subject must be above 127");
+  }
+  return grey / 128;
 }
 
 double pixel_error(const std::vector<CameraImages>& cameras, std::uint64_t frame,

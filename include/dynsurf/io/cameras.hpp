@@ -51,7 +51,8 @@ struct CameraImages {
   }
 };
 
-/// Reads a folder in which each camera has a matrix, `NAME.txt`, and images, `NAME/FRAME.png`.
+/// Reads a folder in which each camera has a matrix, `NAME.txt`, and images, `NAME/FRAME.png`
+/// or `.pgm`.
 /// @throws FileError if there is no such camera, a matrix is bad, or two images have one number.
 [[nodiscard]] inline std::vector<CameraImages> read_cameras(const Path& folder) {
   std::vector<CameraImages> cameras;
@@ -61,7 +62,8 @@ struct CameraImages {
     CameraImages& camera = cameras.emplace_back(CameraImages{images, read_camera(file), {}});
     for (const Path& image : detail::visible_files(images)) {
       const auto numbers = detail::NumberedName(image.filename()).numbers;
-      if (detail::extension_of(image) != ".png" || numbers.empty()) continue;
+      const std::string extension = detail::extension_of(image);
+      if ((extension != ".png" && extension != ".pgm") || numbers.empty()) continue;
       if (!camera.images.emplace(numbers.back(), image).second) {
         detail::fail_in(image, "another image has the frame number ", numbers.back());
       }

@@ -70,7 +70,7 @@ namespace detail {
 
 /// How much a vote for `a` supports `b`: 1 if they are the same, 0 from 9 units (17 cm) apart.
 [[nodiscard]] inline float label_kernel(const ForestSite::Label& a, const ForestSite::Label& b) {
-  const float near = std::max(1 - (a - b).squaredNorm() / 81.F, 0.F);
+  const float near = std::max(1 - (a - b).squaredNorm() / 81, 0.F);
   return near * near;
 }
 

@@ -18,7 +18,7 @@ namespace dynsurf {
 struct ForestOptions {
   int trees = 8;   ///< 1 to 64.
   int depth = 24;  ///< The most branches from root to leaf, 1 to 40.
-  int pairs = 60;  ///< Offset pairs tried at each branch, each in all eight channels; 1 to 20,000.
+  int pairs = 40;  ///< Offset pairs tried at each branch, each in all eight channels; 1 to 20,000.
   Index poses = 600;   ///< Training poses, 1 to 10,000. Each takes about 1 MB.
   Index voxels = 400;  ///< Drawn from each pose for each tree, 1 to 10,000.
   int bends = 8;    ///< The most random bends of limbs in a pose; with 0, poses stay as recorded.
@@ -78,7 +78,7 @@ class ForestTrainer {
 
     data_.trees.resize(options_.trees);
     const Growth growth{options_.depth, options_.pairs, options_.local_frames,
-                        static_cast<float>(28.F / data_.cell)};
+                        static_cast<float>(28 / data_.cell)};
     ProgressCounter growing(progress, "growing trees", options_.trees);
     parallel_for(options_.trees, [&](Index t) {
       Random random(options_.seed, options_.poses + t);

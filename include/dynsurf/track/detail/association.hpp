@@ -25,7 +25,7 @@ class Association {
     claims_.resize(model.size());
     parallel_for(model.size(), [&](Index k) { claim(k, skin, surface, frame, variances[k]); });
 
-    totals_.assign(frame.blocks().size(), Column::Constant(hard_ ? 1e30F : 0.001F));
+    totals_.assign(frame.blocks().size(), Column::Constant(hard_ ? 1e30F : outlier_density));
     for (const std::vector<Claim>& claims : claims_) {
       for (const auto& [found, density, block] : claims) {
         totals_[block] = hard_
@@ -53,6 +53,9 @@ class Association {
   }
 
  private:
+  static constexpr float reach = 9;  // In variances: no farther point is looked at.
+  static constexpr float outlier_density = 1e-3F;
+
   /// What one patch makes of one block of observed points.
   struct Claim {
     Nearest found;
@@ -76,7 +79,7 @@ class Association {
     claims_[k].clear();
     Box box;
     for (const Block& block : skin.of(k, surface)) box.extend(block.box);
-    const float limit = 9.F * variance;
+    const float limit = reach * variance;
     frame.for_each_near(box, limit, [&](int block, float /*gap*/) {
       Nearest found(limit);
       for (int b = skin.first[k]; b < skin.first[k + 1]; ++b) {
@@ -115,20 +118,20 @@ class Association {
       add(other, seen, part * seen.area, claim.found.cost);
     }
     for (const Block& own : skin.of(k, surface)) {
-      const Nearest found = frame.nearest(own, 9.F * variance, {});
+      const Nearest found = frame.nearest(own, reach * variance, {});
       if (!found.any()) continue;
       found.gather(frame.blocks(), other);
       const Column part = (found.cost * (-0.25F / variance)).exp() * found.matched();
-      add(own, other, 1.F * part * own.area, found.cost);
+      add(own, other, part * own.area, found.cost);
     }
-    pulls_[k] = sum.total(0.1F);
+    pulls_[k] = sum.total(point_share);
     fits_[k] = {weights.sum(), costs.sum(), heights.sum()};
   }
 
   void estimate(const PatchModel& model, std::vector<float>& variances) const {
     for (int k = 0; k < model.size(); ++k) {
-      const float prior = 0.2F * model.area(k);  // A patch without matches widens its reach.
-      Fit around{.weight = prior, .cost = prior * 1.F * variances[k]};
+      const float prior = 0.2F * model.area(k);  // With few matches, the variance falls slowly.
+      Fit around{.weight = prior, .cost = prior * variances[k]};
       around.add(fits_[k], 1);
       for (const int l : model.neighbours()[k]) around.add(fits_[l], 0.5F);
       variances[k] = std::clamp(0.5F * around.cost / around.weight, 0.25F, 36.F);

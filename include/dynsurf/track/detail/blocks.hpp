@@ -112,10 +112,13 @@ inline void append_blocks(std::span<const Sample> samples, std::vector<Block>& b
   }
 }
 
+/// The weight of a match's point-to-point distance, beside that along the normal.
+inline constexpr float point_share = 0.1F;
+
 /// When two oriented points may match, and at what cost.
 struct MatchRule {
   float min_agreement = 0.5F;  ///< The normals' dot product must exceed this.
-  float turn_cost = 2.F;       ///< Added to the squared distance for each unit that it is below 1.
+  float turn_cost = 2;         ///< Added to the squared distance for each unit that it is below 1.
 };
 
 /// For each point of a query block, the best match so far.

@@ -15,6 +15,8 @@ namespace dynsurf::detail::tracking {
 /// A forest, bound to its template.
 class Detector {
  public:
+  static constexpr Index queries = 2048;  ///< Enough matches to place every patch.
+
   /// @throws InvalidInput if the forest was trained for another template.
   Detector(const Subject& subject, std::shared_ptr<const Forest> forest)
       : forest_(std::move(forest)), compass_(subject.model, data().up, data().torso) {
@@ -57,7 +59,8 @@ class Detector {
       const Sample& seen = samples[i++];
       anchors.push_back({.rest = subject.samples[own].point,
                          .target = seen.point,
-                         .weight = seen.area * std::pow(confidence, 2.F),
+                         .normal = seen.normal,
+                         .weight = seen.area * confidence * confidence,
                          .confidence = confidence,
                          .patch = subject.patch_of[own],
                          .vertex = vertex});

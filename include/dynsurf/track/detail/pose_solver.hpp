@@ -192,7 +192,7 @@ class PoseSolver {
     // by a patch's area makes the stiffness independent of the number of patches.
     const float size = model.area() / static_cast<float>(model.size());
     const float firmness = rigidity.elastic + rigidity.viscous;
-    const float scale = firmness / size * std::pow(1 + squared / (0.05F * size), -0.5F);
+    const float scale = firmness / size / std::sqrt(1 + 20 * squared / size);
     const float w = joint.points.weight;
     const auto add = [&](const Vec3& p, const Vec3& q, const Mat3& scatter) {
       return coupling(scale * w, scale * w * p, scale * w * q,

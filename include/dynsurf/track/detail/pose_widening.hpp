@@ -3,10 +3,11 @@
 /// Makes new poses of a subject from recorded ones, without a skeleton.
 
 #include <dynsurf/core/random.hpp>
+#include <dynsurf/mesh/graph.hpp>
 #include <dynsurf/track/detail/subject.hpp>
 
-#include <boost/graph/dijkstra_shortest_paths_no_color_map.hpp>
-
+#include <array>
+#include <cmath>
 #include <vector>
 
 namespace dynsurf::detail::tracking {
@@ -17,18 +18,10 @@ using Reaches = Eigen::Matrix<float, Eigen::Dynamic, 5>;
 /// Finds the extremities by farthest-point sampling. A separate piece takes its distances in a
 /// straight line.
 inline Reaches extremity_distances(const Subject& subject) {
-  using Graph =
-      boost::adjacency_list<boost::vecS, boost::vecS, boost::undirectedS, boost::no_property,
-                            boost::property<boost::edge_weight_t, float>>;
   const std::vector<Sample>& samples = subject.samples;
-  const auto straight = [&](Index v, Index w) {
-    return (samples[v].point - samples[w].point).norm();
-  };
-  Graph graph(samples.size());
-  const Edges edges = subject.topology.edges();
-  for (const auto edge : edges.rowwise()) {
-    boost::add_edge(edge[0], edge[1], straight(edge[0], edge[1]), graph);
-  }
+  Vertices<double> points(samples.size(), 3);
+  for (const Sample& sample : samples) points.row(sample.vertex) = sample.point.cast<double>();
+  const EdgeGraph graph = edge_graph(points, subject.topology);
   const Index count = std::ssize(samples);
   Vector<float> nearest(count), used(count);
   for (Index v = 0; v < count; ++v) used[v] = static_cast<float>(samples[v].area > 0);
@@ -38,9 +31,10 @@ inline Reaches extremity_distances(const Subject& subject) {
   for (int e = 0; e < reaches.cols(); ++e) {
     Index tip = 0;
     nearest.cwiseProduct(used).maxCoeff(&tip);
-    boost::dijkstra_shortest_paths_no_color_map(graph, tip, boost::distance_map(&reaches(0, e)));
+    const std::vector<double> along = shortest_paths(graph, {static_cast<int>(tip)}).distances;
     for (Index v = 0; v < count; ++v) {
-      if (reaches(v, e) == std::numeric_limits<float>::max()) reaches(v, e) = straight(v, tip);
+      const double straight = (points.row(v) - points.row(tip)).norm();
+      reaches(v, e) = static_cast<float>(std::isfinite(along[v]) ? along[v] : straight);
       nearest[v] = e == 0 ? reaches(v, e) : std::min(nearest[v], reaches(v, e));
     }
   }
@@ -58,7 +52,7 @@ inline void bend_limb(const Subject& subject, const Reaches& reaches, Random& ra
                       Vertices<float>& points) {
   constexpr float soft = 3;  // Half the length over which the bend is spread.
   const auto reach = reaches.col(random.below(reaches.cols()));
-  const auto cut = static_cast<float>(random.uniform(0.07, 0.5F)) * reach.maxCoeff();
+  const auto cut = static_cast<float>(random.uniform(0.07, 0.5)) * reach.maxCoeff();
   Moments ring;
   for (Index v = 0; v < points.rows(); ++v) {
     if (std::abs(reach[v] - cut) < 1) ring.add(points.row(v), subject.samples[v].area);
@@ -83,7 +77,7 @@ inline void roughen(const Subject& subject, Random& random, Vertices<float>& poi
     direction = random_vector(random, 0.3F);
     phase = static_cast<float>(random.uniform(0, 7));
   }
-  const auto strength = static_cast<float>(random.uniform(0, 1.F));
+  const auto strength = static_cast<float>(random.uniform(0, 1));
   for (const Sample& sample : samples) {
     float height = 0;
     for (const auto& [direction, phase] : waves)

@@ -1,82 +1,57 @@
 #pragma once
 /// @file
-/// Expectation-maximisation from one start to one frame, and a verdict on the result.
+/// Expectation-maximisation from one start to one frame.
 
 #include <dynsurf/track/detail/association.hpp>
-#include <dynsurf/track/detail/subject.hpp>
+#include <dynsurf/track/detail/misfit.hpp>
 
+#include <numeric>
 #include <vector>
 
 namespace dynsurf::detail::tracking {
 
-/// How far one surface is from another.
-struct Departure {
-  static constexpr float reach = 5;  ///< A tenth of a metre on a person.
-
-  float squared = 0;  ///< The mean squared distance along the normal; `reach`² where none is near.
-  float missed = 0;   ///< The share of the area with nothing within reach.
-
-  Departure(std::span<const Block> from, const Cloud& to, float min_agreement) {
-    Column area = Column::Constant(1e-9F), far = area, squares = Column::Zero();
-    Block other;
-    for (const Block& block : from) {
-      const Nearest found = to.nearest(block, reach * reach, {min_agreement, 0});
-      area += block.area;
-      far += block.area * (1 - found.matched());
-      if (!found.any()) continue;
-      found.gather(to.blocks(), other);
-      squares +=
-          block.area * found.matched() * dot(other.normal, other.point - block.point).square();
-    }
-    missed = far.sum() / area.sum();
-    squared = squares.sum() / area.sum() + missed * reach * reach;
-  }
-};
-
-/// How badly some poses fit a frame.
-struct Misfit {
-  float distance = 0;     ///< The RMS distance between the two surfaces.
-  float unexplained = 0;  ///< The share of the frame with no like surface within reach.
-  float stray = 0;        ///< The share of the surface with nothing of the frame within reach.
-  float strain = 0;       ///< How far neighbouring patches disagree, on average, in patch widths.
-
-  Misfit() = default;
-
-  Misfit(const PatchModel& model, const Poses& poses, const Frame& frame) {
-    const Cloud surface(model.posed(model.coarse(), poses));
-    const Departure of_frame(frame.coarse.blocks(), surface, 0);
-    const Departure of_surface(surface.blocks(), frame.coarse, -2);
-    distance = std::sqrt((of_frame.squared + of_surface.squared) / 2);
-    unexplained = of_frame.missed;
-    stray = of_surface.missed;
-    float weight = 1e-9F;
-    for (const Joint& joint : model.joints()) {
-      strain += joint.points.weight * std::sqrt(JointStrain(model, joint, poses).squared);
-      weight += joint.points.weight;
-    }
-    strain /= weight * std::sqrt(model.area() / static_cast<float>(model.size()));
-  }
-
-  /// A forearm is 3% of a body. A scan may have holes, so more of the surface may go unseen.
-  [[nodiscard]] bool lost() const { return unexplained > 0.02F || stray > 0.1F || strain > 0.6F; }
-};
-
 /// A point of the template, and where a forest has found it.
 struct Anchor {
+  static constexpr float tolerance = 4;  ///< How far off a right match may be.
+
   Vec3 rest, target;
+  Vec3 normal;  ///< Of the frame, at the target.
   float weight, confidence;
   int patch, vertex;
 };
 
 using Anchors = std::vector<Anchor>;
 
+/// The anchors that some poses satisfy.
+struct Consensus {
+  float share = 0;   ///< Of all the anchors' weight.
+  float weight = 0;  ///< Over the subject's area: it also tells how sure the forest is.
+
+  Consensus() = default;
+
+  Consensus(const PatchModel& model, const Anchors& anchors, const Poses& poses) {
+    float all = 1e-9F, near = 0;
+    for (const Anchor& anchor : anchors) {
+      const Vec3 offset = anchor.target - model.carry(poses, anchor.patch, anchor.rest);
+      all += anchor.weight;
+      near += offset.norm() < Anchor::tolerance ? anchor.weight : 0;
+    }
+    share = near / all;
+    weight = near / model.area();
+  }
+};
+
 /// Where a registration starts.
 struct Start {
-  static constexpr float wide = 36;
+  // The first variance, which tells how far the patches look.
+  static constexpr float wide = 36;       ///< After a failure.
+  static constexpr float predicted = 16;  ///< From the frames before.
+  static constexpr float detected = 4;    ///< With a forest's anchors.
+  static constexpr float close = 1.5;  ///< When those confirm the start. It skips the coarse stage.
 
   Poses poses;
-  Poses settled;          ///< The shape that the viscous rigidity holds on to.
-  float variance = 16.F;  ///< How far the patches look at first, squared.
+  Poses settled;  ///< The shape that the viscous rigidity holds on to.
+  float variance = predicted;
   Anchors anchors{};
 };
 
@@ -84,15 +59,22 @@ struct Start {
 struct Registered {
   Poses poses;
   Misfit misfit{};
-  float noise = 0;
-  float agreement = 0;  ///< The share of the anchors that it satisfies.
-  float support = 0;    ///< Their weight, over the area.
+  Consensus consensus{};
+  float noise = 0;  ///< The mean distance between matched points, along their normals.
   int iterations = 0;
   bool converged = false;
 
-  /// Ranks the results for one frame. A twisted or swapped limb may lie close, but shows in strain.
-  [[nodiscard]] float cost() const { return misfit.distance + 2.F * misfit.strain - 2.F * support; }
+  /// Ranks the results for one frame. A twisted or swapped limb may lie close to the frame, but
+  /// shows in the strain and in the forest's dissent.
+  [[nodiscard]] float cost() const {
+    return misfit.distance + 2 * (misfit.strain - consensus.weight);
+  }
 };
+
+/// 0 for a clean scan and about a half for a visual hull, from the mean distance that a fit leaves.
+///
+/// The less the frames are to be trusted, the more the template and the forest count.
+inline float distrust(float noise) { return noise * noise / (noise * noise + 0.09F); }
 
 /// Fits the patches to frames.
 class Registration {
@@ -101,67 +83,68 @@ class Registration {
       : association_(hard), solver_(model), rigidity_(rigidity), max_iterations_(max_iterations) {}
 
   /// Runs on a sample of both surfaces until the patches slow down, then on all of them.
-  ///
-  /// The pull of the template and of the anchors grows with `noise`, the earlier frames' mean
-  /// distance: a clean scan is trusted, and a visual hull is not.
+  /// `noise` is that of the frames before.
   [[nodiscard]] Registered run(const PatchModel& model, const Frame& frame, const Start& start,
                                float noise) {
     Registered result{start.poses};
     solver_.settle(model, start.settled);
     std::vector<float> variances(model.size(), start.variance);
-    const float q = std::pow(noise / 0.3F, 2.F), distrust = q / (1 + q);
-    const float elastic = rigidity_ * (0.1F + 9.F * distrust);
+    const float elastic = 0.1F + 9 * distrust(noise);
+
     const auto iterate = [&](const Skin& skin, const Cloud& cloud, float viscous, float tolerance,
                              int most) {
       most = std::min(max_iterations_, result.iterations + most);
       while (result.iterations < most) {
         ++result.iterations;
-        float mean = 0;
-        for (float v : variances) mean += v / model.size();
+        // While the matches are far and unsure, the subject moves nearly as one body.
+        const float mean = std::accumulate(variances.begin(), variances.end(), 0.F) /
+                           static_cast<float>(model.size());
+        const Rigidity rigidity{rigidity_ * elastic,
+                                rigidity_ * (viscous + 4 * std::max(mean - 1, 0.F))};
         association_.run(model, skin, result.poses, cloud, variances);
-        result.agreement =
-            pull(model, start.anchors, result.poses, 4.F, 1.F * distrust, association_.pulls());
-        const Rigidity rigidity{elastic, rigidity_ * (viscous + 4.F * std::max(mean - 1, 0.F))};
-        if (solver_.step(model, association_.pulls(), rigidity, result.poses) < tolerance &&
-            mean < 4)
-          return true;
+        pull(model, start.anchors, result.poses, {Anchor::tolerance, 1.5F * distrust(noise), true},
+             association_.pulls());
+        const float moved = solver_.step(model, association_.pulls(), rigidity, result.poses);
+        if (moved < tolerance && mean < Start::detected) return true;
       }
       return false;
     };
-    iterate(model.coarse(), frame.coarse, 6.F, 0.3F, max_iterations_ / 2);
-    result.converged = iterate(model.fine(), frame.fine, 1.5F, 0.07F, 10);
-    for (const Anchor& anchor : start.anchors)
-      result.support += result.agreement * anchor.weight / model.area();
+    if (start.variance > Start::close)
+      iterate(model.coarse(), frame.coarse, 6, 0.3F, max_iterations_ / 2);
+    result.converged = iterate(model.fine(), frame.fine, 1.5F, 0.05F + 0.4F * noise, 10);
     result.noise = association_.noise();
     result.misfit = Misfit(model, result.poses, frame);
+    result.consensus = Consensus(model, start.anchors, result.poses);
     return result;
   }
 
   /// Fits the patches to the anchors alone, with less patience for the far ones at each step.
   [[nodiscard]] Poses follow(const PatchModel& model, const Anchors& anchors, Poses poses) {
-    for (float scale = 40.F; scale > 4.F; scale *= 0.75F) {
+    for (const float scale : {40.F, 30.F, 22.F, 16.F, 12.F, 9.F, 7.F, 5.F, Anchor::tolerance}) {
       std::vector<Pull> pulls(model.size());
-      pull(model, anchors, poses, scale, 1, pulls);
-      solver_.step(model, pulls, {.elastic = rigidity_ * 2.F}, poses);
+      pull(model, anchors, poses, {scale, 1, false}, pulls);
+      solver_.step(model, pulls, {.elastic = 2 * rigidity_}, poses);
     }
     return poses;
   }
 
  private:
-  /// Adds the anchors' pulls, with Geman-McClure weights. Returns the share within `scale`.
-  static float pull(const PatchModel& model, const Anchors& anchors, const Poses& poses,
-                    float scale, float strength, std::vector<Pull>& pulls) {
-    float all = 1e-9F, near = 0;
+  struct Tether {
+    float scale;  // Anchors much farther off than this are ignored (Geman and McClure).
+    float strength;
+    bool sideways;  // Only along the surface: across it, the frame itself knows better.
+  };
+
+  static void pull(const PatchModel& model, const Anchors& anchors, const Poses& poses,
+                   const Tether& tether, std::vector<Pull>& pulls) {
     for (const Anchor& anchor : anchors) {
       const Vec3 point = model.carry(poses, anchor.patch, anchor.rest);
-      const Vec3 offset = anchor.target - point;
-      const float damping = 1 + offset.squaredNorm() / (scale * scale);
+      Vec3 offset = anchor.target - point;
+      const float damping = 1 + offset.squaredNorm() / (tether.scale * tether.scale);
+      if (tether.sideways) offset -= offset.dot(anchor.normal) * anchor.normal;
       pulls[anchor.patch].add(point - poses[anchor.patch].centre, offset,
-                              strength * anchor.weight / (damping * damping));
-      all += anchor.weight;
-      near += damping < 2 ? anchor.weight : 0;
+                              tether.strength * anchor.weight / (damping * damping));
     }
-    return near / all;
   }
 
   Association association_;

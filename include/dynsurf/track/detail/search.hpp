@@ -16,11 +16,14 @@ class PoseSearch {
              std::shared_ptr<const Forest> forest)
       : registration_(std::move(registration)) {
     if (forest) detector_.emplace(subject, std::move(forest));
-    restart(subject.model.rest());
+    trusted_ = subject.model.rest();
   }
 
+  /// Takes `poses` to be near the next frame's.
   void restart(const Poses& poses) {
-    trusted_ = before_ = poses;
+    placed_ = true;
+    area_ = Units::area;
+    trusted_ = poses;
     adrift_.reset();
     run_ = 0;
   }
@@ -38,17 +41,25 @@ class PoseSearch {
   Registered next(const Subject& subject, const Frame& frame) {
     best_.reset();
     iterations_ = 0;
+    // Patches can be squeezed onto a part of the subject and seem to fit, so a frame that has
+    // suddenly lost much of its area is not tried. Nor is one in another unit.
+    const float area = frame.bulk.area;
+    if (area < 0.75F * std::min(area_, Units::area) || area > 3 * std::max(area_, Units::area)) {
+      placed_ = false;
+      run_ = 0;
+      return {trusted_};
+    }
     if (detector_) {
       search_by_detection(subject, frame);
     } else {
       attempt(subject, frame, {predicted(), trusted_});
     }
     if (best_->misfit.lost() && adrift_) attempt(subject, frame, {*adrift_, *adrift_});
-    if (best_->misfit.lost() && true) {
+    if (best_->misfit.lost()) {
       attempt(subject, frame, {centred(subject.model, frame), trusted_, Start::wide});
     }
     best_->iterations = iterations_;
-    remember(*best_);
+    remember(*best_, area);
     return *std::move(best_);
   }
 
@@ -77,7 +88,8 @@ class PoseSearch {
 
   [[nodiscard]] Anchors detect(const Subject& subject, const Frame& frame,
                                const Poses& poses) const {
-    return detector_->detect(subject, frame, detector_->orientation(subject, poses), 2048);
+    return detector_->detect(subject, frame, detector_->orientation(subject, poses),
+                             Detector::queries);
   }
 
   void attempt(const Subject& subject, const Frame& frame, const Start& start) {
@@ -88,44 +100,54 @@ class PoseSearch {
 
   void search_by_detection(const Subject& subject, const Frame& frame) {
     const PatchModel& model = subject.model;
-    Start start{predicted(), trusted_, 4.F};
+    Start start{predicted(), trusted_};
     start.anchors = detect(subject, frame, start.poses);
-    // The matches move the start only if it then lies closer to the frame.
-    Poses moved = registration_.follow(model, start.anchors, centred(model, frame));
-    if (Misfit(model, moved, frame).distance < 1.F * Misfit(model, start.poses, frame).distance) {
-      start.settled = start.poses = std::move(moved);
+    Misfit misfit(model, start.poses, frame);
+    if (!vouched(model, start, misfit)) {
+      // The matches move the start only if it then lies closer to the frame.
+      Poses moved = registration_.follow(model, start.anchors, centred(model, frame));
+      if (const Misfit other(model, moved, frame); other.distance < misfit.distance) {
+        start.settled = start.poses = std::move(moved);
+        misfit = other;
+      }
     }
+    start.variance = vouched(model, start, misfit) ? Start::close : Start::detected;
     attempt(subject, frame, start);
-    if (run_ > 0) {
+    if (placed_) {
       if (in_doubt()) attempt_afresh(subject, frame, detector_->orientation(subject, best_->poses));
       if (!in_doubt()) return;
     }
-    // A body fits itself back to front quite well, so a first frame always tries other headings.
+    // A body fits itself back to front quite well, so an unknown pose always tries other headings.
     const std::vector<Mat3> guesses = detector_->orientations(subject, frame);
-    for (int i = 0; i < 3; ++i) {
-      attempt_afresh(subject, frame, guesses[i]);
-      if (i > 0 && !in_doubt()) return;
-    }
+    for (int i = 0; i < 4 && (i < 2 || in_doubt()); ++i) attempt_afresh(subject, frame, guesses[i]);
+  }
+
+  /// Whether a start lies close to the frame, and the forest finds each part where the start has
+  /// it.
+  static bool vouched(const PatchModel& model, const Start& start, const Misfit& misfit) {
+    return misfit.distance < 1.2F && Consensus(model, start.anchors, start.poses).share > 0.9F;
   }
 
   [[nodiscard]] bool in_doubt() const {
-    return best_->misfit.lost() || best_->agreement < 0.7F || best_->misfit.unexplained > 0.012F;
+    return best_->misfit.lost() || best_->consensus.share < 0.7F ||
+           best_->misfit.unexplained > 0.012F;
   }
 
   /// Starts from the template's own pose, and asks the forest again once it knows the orientation.
   void attempt_afresh(const Subject& subject, const Frame& frame, const Mat3& orientation) {
     const PatchModel& model = subject.model;
-    Start start{model.rest(), {}, 4.F};
+    Start start{model.rest(), {}, Start::detected};
     const Mat3 turn = orientation.transpose() * detector_->orientation(subject, model.rest());
     for (Pose& pose : start.poses) pose = {turn, turn * pose.centre + frame.bulk.centre};
-    start.anchors = detector_->detect(subject, frame, orientation, 2048);
+    start.anchors = detector_->detect(subject, frame, orientation, Detector::queries);
     start.poses = registration_.follow(model, start.anchors, start.poses);
     start.anchors = detect(subject, frame, start.poses);
     start.settled = start.poses = registration_.follow(model, start.anchors, start.poses);
     attempt(subject, frame, start);
   }
 
-  void remember(const Registered& result) {
+  void remember(const Registered& result, float area) {
+    placed_ = !result.misfit.lost();
     if (result.misfit.lost()) {
       adrift_ = result.poses;
       run_ = 0;
@@ -134,15 +156,18 @@ class PoseSearch {
     noise_ += (run_ == 0 ? 1 : 0.3F) * (result.noise - noise_);
     before_ = std::exchange(trusted_, result.poses);
     adrift_.reset();
+    area_ = area;
     ++run_;
   }
 
   Registration registration_;
   std::optional<Detector> detector_;
-  Poses trusted_, before_;       // In the last two frames that were not lost.
-  std::optional<Poses> adrift_;  // In the last frame, if it was lost.
-  int run_ = 0;                  // Frames tracked since the start or a loss.
-  float noise_ = 0.15F;
+  Poses trusted_, before_;          // In the last two frames that were not lost.
+  std::optional<Poses> adrift_;     // In the last frame, if it was lost.
+  int run_ = 0;                     // Frames tracked since the start or a loss.
+  bool placed_ = false;             // Whether `trusted_` is known to be near the next frame.
+  float area_ = Units::area;        // Of the last frame that was not lost.
+  float noise_ = 0.15F;             // A running mean of `Registered::noise`.
   std::optional<Registered> best_;  // Of this frame's attempts.
   int iterations_ = 0;
 };

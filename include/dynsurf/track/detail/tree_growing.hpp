@@ -43,6 +43,7 @@ class TreeGrower {
   using Trial = Eigen::Array<float, voxel_channels, 1>;  // A number for each channel.
 
   static constexpr Index least_leaf = 3;
+  static constexpr float pure = 6;  // Labels of less variance are not split further.
 
   int add_node(std::span<const Example*> examples, int depth) {
     // A random few decide each node: more would cost more than they tell.
@@ -51,7 +52,7 @@ class TreeGrower {
     for (Index i = 0; i < size; ++i) {
       jury.push_back(examples[size == count ? i : random_.below(count)]);
     }
-    if (depth < growth_.depth && count >= 12) {
+    if (depth < growth_.depth && count >= 4 * least_leaf) {
       if (const std::optional<ForestBranch> branch = best_branch(jury)) {
         const auto second = examples.begin() + split(examples, *branch);
         if (second != examples.begin() && second != examples.end()) {
@@ -109,7 +110,7 @@ class TreeGrower {
     Eigen::Matrix<float, 8, Eigen::Dynamic> labels(8, count);
     for (Index i = 0; i < count; ++i) labels.col(i) = sites_[jury[i]->site].label;
     labels.colwise() -= Label(labels.rowwise().mean());
-    if (labels.squaredNorm() < 6.F * static_cast<float>(count)) return std::nullopt;
+    if (labels.squaredNorm() < pure * static_cast<float>(count)) return std::nullopt;
 
     std::vector<OffsetPair> pairs(growth_.pairs);
     std::ranges::generate(pairs, [&] { return random_pair(); });

@@ -20,9 +20,7 @@ class VertexFit {
     }
     for (int slot = 0; slot < slots(); ++slot) {
       const Sample& own = subject.samples[vertex(slot)];
-      for (const int w :
-           subject.topology.neighbours(own.vertex)
-               .first(used(slot) ? subject.topology.neighbours(own.vertex).size() : 0)) {
+      for (const int w : subject.topology.neighbours(own.vertex)) {
         const Sample& other = subject.samples[w];
         const float area = own.area + other.area + 1e-12F;
         const float squared = (own.point - other.point).squaredNorm();
@@ -36,11 +34,12 @@ class VertexFit {
   /// Forgets the offsets of earlier frames.
   void reset() { std::ranges::fill(detail_, Vec3::Zero()); }
 
-  /// Moves `surface`, the whole skin in `poses`, onto `frame`, whose noise is given.
+  /// Moves `surface`, the whole skin in `poses`, onto `frame`, whose noise is given. `spacing`
+  /// is the distance between the points of the sparser of the two.
   void fit(std::vector<Block>& surface, const Poses& poses, const Cloud& frame, float spacing,
            float noise) {
     // The offsets of the frame before, turned with their patches, are both start and prior.
-    const float memory = 0.8F;
+    constexpr float memory = 0.8F;
     std::vector<Vec4> offsets(slots(), Vec4::Zero()), base(slots(), Vec4::Zero());
     for_each_slot([&](Index k, int slot) {
       const Vec3 carried = poses[k].rotation * detail_[slot];
@@ -57,12 +56,9 @@ class VertexFit {
       }
       for (Block& block : surface) block.update_box();
     };
-    const float smoothness = 0.5F + 30.F * noise * noise;
-    for (int round = 0; round < 1; ++round) {
-      place();
-      match(surface, frame, 0.8F * spacing * spacing + 0.F * noise * noise, base);
-      relax(smoothness, offsets);
-    }
+    place();
+    match(surface, frame, 0.8F * spacing * spacing, base);
+    relax(0.4F + std::min(50 * noise * noise, 2.F), offsets);  // Stiffer on a noisy frame.
     place();
     for_each_slot([&](Index k, int slot) {
       detail_[slot] = poses[k].rotation.transpose() * (detail_[slot] + offsets[slot].head<3>());
@@ -110,7 +106,7 @@ class VertexFit {
       const Vec4 offset =
           Vec4(seen.point(row, 0), seen.point(row, 1), seen.point(row, 2), 0) - base[slot];
       auto& [stiffness, force] = equations_[slot];
-      const float point = 0.1F * weight;
+      const float point = point_share * weight;
       for (int j = 0; j < 3; ++j)
         stiffness.col(j) += weight * normal[j] * normal + point * Vec4::Unit(j);
       force += weight * normal.dot(offset) * normal + point * offset;
@@ -118,9 +114,8 @@ class VertexFit {
     const auto weights = [&](const Block& block, const Nearest& found) -> Column {
       return (found.cost * (-0.5F / variance)).exp() * found.matched() * block.area;
     };
-    const MatchRule rule{.turn_cost = 2.F};
     parallel_for(std::ssize(surface), [&](Index b) {
-      const Nearest found = frame.nearest(surface[b], 6 * variance, rule);
+      const Nearest found = frame.nearest(surface[b], 6 * variance, {});
       if (!found.any()) return;
       Block seen;
       found.gather(frame.blocks(), seen);
@@ -129,10 +124,9 @@ class VertexFit {
         add(static_cast<int>(b) * block_size + i, seen, i, weight[i]);
       }
     });
-    if (1.F == 0) return;
     const Cloud own(surface);
     for (const Block& seen : frame.blocks()) {
-      const Nearest found = own.nearest(seen, 6 * variance, rule);
+      const Nearest found = own.nearest(seen, 6 * variance, {});
       const Column weight = weights(seen, found);
       for (int i = 0; i < seen.size; ++i) {
         if (found.place[i] >= 0) add(static_cast<int>(found.place[i]), seen, i, weight[i]);
