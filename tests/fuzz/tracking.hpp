@@ -1,8 +1,9 @@
 #pragma once
-// The forest and camera loaders. A forest that is accepted is also saved again and applied.
+// The forest, camera and joint loaders. A forest that is accepted is also saved again and applied.
 
 #include <dynsurf/io/cameras.hpp>
 #include <dynsurf/io/forest.hpp>
+#include <dynsurf/io/joints.hpp>
 
 #include "fuzz/target.hpp"
 #include "support/shapes.hpp"
@@ -45,8 +46,18 @@ inline void load_camera(std::string_view bytes) {
   expect(parse_camera(bytes, "camera.txt").projection.allFinite(), "a finite matrix");
 }
 
+inline void load_joints(std::string_view bytes) {
+  const Torso torso = parse_torso(std::string(bytes), "joints.csv");
+  expect(accepts([&] { (void)canonical_rotation(torso); }), "joints that give a direction");
+}
+
 inline std::vector<Target> tracking_targets() {
   return {{"forest", load_forest, forest_seeds},
+          {"joints", load_joints,
+           [] {
+             return std::vector<std::string>{
+                 "joint,x,y,z\ntorso,0,0,0\nLShoulder,1,1,0\nRShoulder,-1,1,0\n"};
+           }},
           {"camera", load_camera, [] {
              return std::vector<std::string>{"CONTOUR\n800 0 400 0\n0 800 300 0\n0 0 1 2.5\n"};
            }}};

@@ -1,0 +1,172 @@
+#include <dynsurf/track/track_sequence.hpp>
+
+#include "support/catch.hpp"
+#include "support/shapes.hpp"
+#include "support/threads.hpp"
+#include "support/tracking.hpp"
+
+#include <functional>
+
+namespace tracker_test {
+using namespace raw_frames;
+
+constexpr Index frames = 8;
+
+Mesh<float> frame(Index t) { return dancer().sequence.mesh(t); }
+shapes::Mesh wide(const Mesh<float>& mesh) { return {mesh.vertices.cast<double>(), mesh.faces}; }
+Mesh<float> narrow(const shapes::Mesh& mesh) { return {mesh.vertices.cast<float>(), mesh.faces}; }
+
+/// The last of the first `frames` frames, each of which `change` has been applied to.
+TrackedFrame<float> follow(
+    const Mesh<float>& template_mesh, const TrackOptions& options = {},
+    const std::function<shapes::Mesh(shapes::Mesh)>& change = std::identity()) {
+  Tracker tracker(template_mesh, options);
+  TrackedFrame<float> result;
+  for (Index t = 0; t < frames; ++t) {
+    result = tracker.track(narrow(change(wide(shuffled(frame(t), t)))));
+    REQUIRE_FALSE(result.lost);
+  }
+  return result;
+}
+
+double error(const TrackedFrame<float>& result) {
+  const Vertices<float> truth = frame(frames - 1).vertices;
+  return vertex_error(result.vertices.topRows(truth.rows()), truth);
+}
+
+/// A small part of how far the figure moves.
+double allowed() { return 0.15 * vertex_error(frame(0).vertices, frame(frames - 1).vertices); }
+
+TEST_CASE("the tracker leaves a template on its own frame") {
+  Tracker tracker(frame(0));
+  const TrackedFrame<float> result = tracker.track(frame(0));
+  CHECK(vertex_error(result.vertices, frame(0).vertices) < 0.001);
+  CHECK(result.residual < 0.001);
+  CHECK(result.converged);
+}
+
+TEST_CASE("the tracker follows a dancer") {
+  const TrackedFrame<float> result = follow(frame(0));
+  CHECK(error(result) < allowed());
+  CHECK(error(follow(frame(0), {.assignment = Assignment::nearest})) < allowed());
+  CHECK(follow(frame(0), {.fit_vertices = false}).residual > 1.5 * result.residual);
+  CHECK(follow(frame(0), {.max_iterations = 3}).iterations == 3);
+}
+
+TEST_CASE("tracking does not depend on the unit, the origin or the winding") {
+  const auto moved = [](shapes::Mesh mesh) {
+    mesh.vertices = 1000 * mesh.vertices.array() + 5000;
+    return mesh;
+  };
+  const TrackedFrame<float> plain = follow(frame(0));
+  const TrackedFrame<float> scaled = follow(narrow(moved(wide(frame(0)))), {}, moved);
+  CHECK(vertex_error((scaled.vertices.array() - 5000) / 1000, plain.vertices) < 0.001);
+  CHECK(scaled.residual == Approx(1000 * plain.residual).epsilon(0.1));
+  CHECK(vertex_error(follow(frame(0), {}, shapes::inverted).vertices, plain.vertices) < 0.001);
+  CHECK(error(follow(narrow(shapes::inverted(wide(frame(0)))))) < allowed());
+}
+
+TEST_CASE("soup is welded, and the result keeps the template's own vertices") {
+  const TrackedFrame<float> result = follow(narrow(shapes::soup(wide(frame(0)))), {}, shapes::soup);
+  CHECK(vertex_error(result.vertices, narrow(shapes::soup(wide(frame(frames - 1)))).vertices) <
+        allowed());
+}
+
+TEST_CASE("specks and unused vertices of a template ride along") {
+  const shapes::Mesh body = wide(frame(0));
+  shapes::Mesh speck = shapes::sphere(0.005, 4, 3);
+  speck.vertices.rowwise() += body.vertices.row(0);
+  const shapes::Point beside = body.vertices.row(0).array() + 0.01;
+  const TrackedFrame<float> result =
+      follow(narrow(shapes::with_vertex(shapes::joined(body, speck), beside)));
+  CHECK(error(result) < allowed());
+  for (Index v = body.vertices.rows(); v < result.vertices.rows(); ++v) {
+    CHECK((result.vertices.row(v) - result.vertices.row(0)).norm() < 0.03);
+  }
+}
+
+TEST_CASE("the tracker takes oriented points, and a start other than the template") {
+  Tracker<float> from_rest(frame(0));
+  from_rest.start_from(facing_away(frame(20).vertices, 3, 2));
+  const Mesh<float> away{facing_away(frame(21).vertices, 3, 2), frame(0).faces};
+  const TrackedFrame<float> result =
+      from_rest.track(from_rest.observe(away.vertices, vertex_normals(away)));
+  CHECK_FALSE(result.lost);
+  CHECK(vertex_error(result.vertices, away.vertices) < 0.03);
+}
+
+TEST_CASE("a sheet is followed whichever way its frames are wound") {
+  const auto sheet = [](double height) {
+    return shapes::graph(25, [=](double x, double y) { return height * (x * x + 0.5 * y * y); });
+  };
+  Tracker tracker(sheet(0.06));
+  for (int t = 1; t <= 6; ++t) {
+    const shapes::Mesh truth = sheet(0.06 - 0.02 * t);
+    const TrackedFrame<double> result = tracker.track(t % 2 == 0 ? truth : shapes::inverted(truth));
+    CHECK_FALSE(result.lost);
+    CHECK((result.vertices - truth.vertices).cwiseAbs().maxCoeff() < 0.02);
+  }
+}
+
+TEST_CASE("a frame that cannot be followed is lost, and the next is found again") {
+  const Mesh<float> body = frame(1);
+  Mesh<float> legs = body;
+  Index kept = 0;
+  for (const auto face : body.faces.rowwise()) {
+    if (body.vertices(face[0], 1) < 0.9F) legs.faces.row(kept++) = face;
+  }
+  legs.faces.conservativeResize(kept, 3);
+  const std::vector<Mesh<float>> wrong{narrow(shapes::sphere(0.4, 40, 20)),
+                                       {2 * body.vertices, body.faces},
+                                       {1e30F * body.vertices, body.faces},
+                                       legs,
+                                       {}};
+  Tracker tracker(frame(0));
+  const TrackedFrame<float> lost = tracker.track(wrong[GENERATE(0, 1, 2, 3, 4)]);
+  CHECK(lost.lost);
+  CHECK(lost.vertices.allFinite());
+  CHECK(std::isfinite(lost.residual));
+  const TrackedFrame<float> found = tracker.track(body);
+  CHECK_FALSE(found.lost);
+  CHECK(vertex_error(found.vertices, body.vertices) < 0.01);
+}
+
+TEST_CASE("track_sequence delivers in order what a tracker gives, at any thread count") {
+  MeshSequence<float> truth(frame(0).faces);
+  for (Index t = 0; t < frames; ++t) truth.push_back(frame(t).vertices);
+  const Shuffled<MeshSequence<float>> raw{truth};
+  Index next = 0;
+  bool in_step = true;
+  Vertices<float> last;
+  const auto note = [&](Index t, const Mesh<float>& seen, const TrackedFrame<float>& result) {
+    in_step = in_step && t == next++ && seen.vertices == raw.mesh(t).vertices;
+    last = result.vertices;
+  };
+  with_threads(3, [&] { track_sequence(raw, frame(0), {}, note); });
+  CHECK(in_step);
+  CHECK(next == frames);
+  for (const int threads : {1, 2}) {
+    CHECK(last == with_threads(threads, [] { return follow(frame(0)); }).vertices);
+  }
+  CHECK_THROWS_AS(track_sequence(raw, frame(0), {}, note, [](auto, auto, auto) { return false; }),
+                  Cancelled);
+}
+
+TEST_CASE("the tracker refuses bad input") {
+  Mesh<float> broken = frame(0);
+  broken.vertices(3, 1) = std::numeric_limits<float>::quiet_NaN();
+  CHECK_THROWS_WITH(Tracker(broken), says("vertex 3"));
+  CHECK_THROWS_WITH(Tracker(Mesh<float>{frame(0).vertices, {}}), says("no faces"));
+  CHECK_THROWS_WITH(Tracker(Mesh<float>{0 * frame(0).vertices, frame(0).faces}), says("area"));
+  CHECK_THROWS_WITH(Tracker(narrow(shapes::noisy(shapes::soup(wide(frame(0))), 1e-4))),
+                    says("small pieces"));
+  CHECK_THROWS_WITH(Tracker(frame(0), {.patches = 0}), says("patch count"));
+  CHECK_THROWS_WITH(Tracker(frame(0), {.rigidity = -1}), says("rigidity"));
+  Tracker tracker(frame(0));
+  CHECK_THROWS_WITH(tracker.track(broken), says("vertex 3"));
+  CHECK_THROWS_WITH(tracker.track(Mesh<float>{frame(0).vertices, {}}), says("normals"));
+  CHECK_THROWS_AS(tracker.start_from(Vertices<float>::Zero(5, 3).eval()), InvalidInput);
+  CHECK_THROWS_WITH(tracker.detect(tracker.observe(frame(0))), says("forest"));
+}
+
+}  // namespace tracker_test
