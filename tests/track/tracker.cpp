@@ -99,12 +99,13 @@ TEST_CASE("a sheet is followed whichever way its frames are wound") {
   const auto sheet = [](double height) {
     return shapes::graph(25, [=](double x, double y) { return height * (x * x + 0.5 * y * y); });
   };
-  Tracker tracker(sheet(0.06));
+  Tracker tracker(narrow(sheet(0.06)));
   for (int t = 1; t <= 6; ++t) {
     const shapes::Mesh truth = sheet(0.06 - 0.02 * t);
-    const TrackedFrame<double> result = tracker.track(t % 2 == 0 ? truth : shapes::inverted(truth));
+    const TrackedFrame<float> result =
+        tracker.track(narrow(t % 2 == 0 ? truth : shapes::inverted(truth)));
     CHECK_FALSE(result.lost);
-    CHECK((result.vertices - truth.vertices).cwiseAbs().maxCoeff() < 0.02);
+    CHECK((result.vertices - narrow(truth).vertices).cwiseAbs().maxCoeff() < 0.02);
   }
 }
 

@@ -26,7 +26,7 @@ struct ForestOptions {
   bool local_frames = false;                      ///< Whether half of the pairs tried are local.
   Eigen::Vector3d up = Eigen::Vector3d::UnitY();  ///< Away from the floor.
   std::optional<Torso> torso{};                   ///< The template's joints, in its coordinates.
-  std::uint64_t seed = 0;
+  std::uint64_t seed = 0;                         ///< Of the poses and the trees.
 };
 
 namespace detail::tracking {

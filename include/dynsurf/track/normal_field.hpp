@@ -77,7 +77,7 @@ class NormalField {
 
   /// All that is kept of one voxel, in units of 1/127.
   struct Cell {
-    static constexpr int one = 127;
+    static constexpr int one = 127;  ///< The length of a unit normal.
 
     std::array<std::int16_t, 3> sum{125 * 2 * one, 125 * 2 * one, 125 * 2 * one};  ///< Of its box.
     std::array<std::int8_t, 3> normal{};       ///< Zero off the surface.

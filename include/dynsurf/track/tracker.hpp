@@ -21,9 +21,9 @@ enum class Assignment {
 struct TrackOptions {
   Index patches = 300;  ///< Rigid patches, 1 to 2000. A coarse template gets fewer.
   double rigidity = 1;  ///< A factor on the stiffness between patches, 0.01 to 100.
-  Assignment assignment = Assignment::soft;
-  int max_iterations = 100;  ///< From one start, at least 1.
-  bool fit_vertices = true;  ///< After the patches, let each vertex meet the frame.
+  Assignment assignment = Assignment::soft;  ///< EM, or plain ICP.
+  int max_iterations = 100;                  ///< From one start, at least 1.
+  bool fit_vertices = true;                  ///< After the patches, let each vertex meet the frame.
   /// Trained for this template, or null. With it, a frame's pose need not be near the last.
   std::shared_ptr<const Forest> forest{};
 };
@@ -32,7 +32,7 @@ struct TrackOptions {
 template <Real Scalar>
 struct TrackedFrame {
   Vertices<Scalar> vertices;  ///< #V × 3, in the template's own order.
-  int iterations = 0;         ///< EM iterations, over all the starts that were tried.
+  int iterations = 0;         ///< Of EM, over all the starts that were tried.
   bool converged = false;     ///< Whether the patches came to rest.
   double residual = 0;        ///< RMS distance from the vertices to the frame, in the input's unit.
   double unexplained = 0;     ///< The share of the frame that is far from the fitted surface.
@@ -190,9 +190,11 @@ class Tracker {
   detail::tracking::VertexFit vertex_fit_;
 };
 
+/// The results have the scalar of the template.
 template <VertexMatrix V, FaceMatrix F>
 Tracker(const V&, const F&, const TrackOptions& = {}) -> Tracker<typename V::Scalar>;
 
+/// Likewise.
 template <TriangleMesh M>
 Tracker(const M&, const TrackOptions& = {}) -> Tracker<MeshScalar<M>>;
 
