@@ -14,9 +14,9 @@ namespace dynsurf {
 
 /// Every `step`-th position from `begin` up to, and without, `end`. Positions count from 0.
 struct FrameRange {
-  Index begin = 0;
+  Index begin = 0;             ///< The first frame.
   std::optional<Index> end{};  ///< None: to the sequence's end.
-  Index step = 1;
+  Index step = 1;              ///< At least 1.
 };
 
 /// Reads "A:B" or "A:B:STEP", where any of the numbers may be left out.

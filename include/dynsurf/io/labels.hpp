@@ -32,7 +32,7 @@ struct VertexLabels {
   std::vector<std::string> region_names{};  ///< Likewise; may be empty.
   std::vector<int> regions{};               ///< #V places in `region_names`, or -1.
 
-  bool operator==(const VertexLabels&) const = default;
+  bool operator==(const VertexLabels&) const = default;  ///< Member by member.
 };
 
 namespace detail {

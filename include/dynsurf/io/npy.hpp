@@ -17,7 +17,7 @@ namespace dynsurf {
 /// An array of any number of dimensions.
 template <Real Scalar>
 struct NpyArray {
-  std::vector<Index> shape;
+  std::vector<Index> shape;    ///< The extent of each dimension.
   std::vector<Scalar> values;  ///< The last index runs fastest.
 };
 
