@@ -104,6 +104,7 @@ void summarise_samples(Model<D>& model, const TrainingSet& set, const Descriptor
   std::vector<Index> order(count);
   std::iota(order.begin(), order.end(), Index{0});
   std::vector<Vector<double>> amplitudes;
+  amplitudes.reserve(set.parts.size());
   for (const auto& [capture, window, activity] : set.parts) {
     amplitudes.emplace_back(activity.amplitudes - activity.excess(model.level));
   }
