@@ -89,6 +89,7 @@ class Registration {
     Registered result{start.poses};
     solver_.settle(model, start.settled);
     std::vector<float> variances(model.size(), start.variance);
+    const float anchoring = 3.5F * distrust(noise) * distrust(noise);
     const float elastic = 0.1F + 9 * distrust(noise);
 
     const auto iterate = [&](const Skin& skin, const Cloud& cloud, float viscous, float tolerance,
@@ -102,7 +103,7 @@ class Registration {
         const Rigidity rigidity{rigidity_ * elastic,
                                 rigidity_ * (viscous + 4 * std::max(mean - 1, 0.F))};
         association_.run(model, skin, result.poses, cloud, variances);
-        pull(model, start.anchors, result.poses, {Anchor::tolerance, 1.5F * distrust(noise), true},
+        pull(model, start.anchors, result.poses, {Anchor::tolerance, anchoring, true},
              association_.pulls());
         const float moved = solver_.step(model, association_.pulls(), rigidity, result.poses);
         if (moved < tolerance && mean < Start::detected) return true;

@@ -95,43 +95,45 @@ class PoseSearch {
   void attempt(const Subject& subject, const Frame& frame, const Start& start) {
     Registered result = registration_.run(subject.model, frame, start, noise_);
     iterations_ += result.iterations;
-    if (!best_ || result.cost() < best_->cost()) best_ = std::move(result);
+    // A fit that carries on from the frame before has detail that a fresh one lacks.
+    const float margin = placed_ && best_ && !best_->misfit.lost() ? 0.2F : 0;
+    if (!best_ || result.cost() + margin < best_->cost()) best_ = std::move(result);
   }
 
   void search_by_detection(const Subject& subject, const Frame& frame) {
     const PatchModel& model = subject.model;
     Start start{predicted(), trusted_};
     start.anchors = detect(subject, frame, start.poses);
-    Misfit misfit(model, start.poses, frame);
-    if (!vouched(model, start, misfit)) {
+    const auto agreement = [&] { return Consensus(model, start.anchors, start.poses).share; };
+    float distance = Misfit(model, start.poses, frame).distance;
+    if (agreement() < 0.8F || distance > 2) {
       // The matches move the start only if it then lies closer to the frame.
       Poses moved = registration_.follow(model, start.anchors, centred(model, frame));
-      if (const Misfit other(model, moved, frame); other.distance < misfit.distance) {
-        start.settled = start.poses = std::move(moved);
-        misfit = other;
+      if (const float other = Misfit(model, moved, frame).distance; other < distance) {
+        start.poses = std::move(moved);
+        start.variance = Start::detected;
+        distance = other;
       }
     }
-    start.variance = vouched(model, start, misfit) ? Start::close : Start::detected;
+    // The coarse stage has nothing to do if each part is where the forest finds it, and about as
+    // close to the frame as the frames' noise lets it be.
+    if (agreement() > 0.9F && distance < 5 * noise_) start.variance = Start::close;
     attempt(subject, frame, start);
     if (placed_) {
       if (in_doubt()) attempt_afresh(subject, frame, detector_->orientation(subject, best_->poses));
-      if (!in_doubt()) return;
+      if (!unexplained()) return;
     }
     // A body fits itself back to front quite well, so an unknown pose always tries other headings.
     const std::vector<Mat3> guesses = detector_->orientations(subject, frame);
     for (int i = 0; i < 4 && (i < 2 || in_doubt()); ++i) attempt_afresh(subject, frame, guesses[i]);
   }
 
-  /// Whether a start lies close to the frame, and the forest finds each part where the start has
-  /// it.
-  static bool vouched(const PatchModel& model, const Start& start, const Misfit& misfit) {
-    return misfit.distance < 1.2F && Consensus(model, start.anchors, start.poses).share > 0.9F;
+  /// Whether the best fit so far is lost, or leaves something of the size of a hand unexplained.
+  [[nodiscard]] bool unexplained() const {
+    return best_->misfit.lost() || best_->misfit.unexplained > 0.012F;
   }
 
-  [[nodiscard]] bool in_doubt() const {
-    return best_->misfit.lost() || best_->consensus.share < 0.7F ||
-           best_->misfit.unexplained > 0.012F;
-  }
+  [[nodiscard]] bool in_doubt() const { return unexplained() || best_->consensus.share < 0.7F; }
 
   /// Starts from the template's own pose, and asks the forest again once it knows the orientation.
   void attempt_afresh(const Subject& subject, const Frame& frame, const Mat3& orientation) {
