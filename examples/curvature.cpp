@@ -30,6 +30,7 @@ int main() try {
     std::cout << "k1 " << found.k1[v] << ", k2 " << found.k2[v] << ": a "
               << name_of(dynsurf::shape_category(found.shape_index[v])) << '\n';
   }
+  return 0;
 } catch (const std::exception& error) {
   std::cerr << error.what() << '\n';
   return 1;

@@ -8,26 +8,26 @@
 #include <vector>
 
 /// Buffers as a renderer keeps them.
-struct Model {
+struct Scan {
   static constexpr int stride = 5;  // x, y, z, and texture coordinates
   std::vector<float> attributes;
   std::vector<std::uint16_t> indices;
 };
 
 template <>
-struct dynsurf::MeshTraits<Model> {
-  static auto vertices(const Model& model) {
-    using Positions = Eigen::Map<const Vertices<float>, 0, Eigen::OuterStride<Model::stride>>;
-    return Positions(model.attributes.data(), std::ssize(model.attributes) / Model::stride, 3);
+struct dynsurf::MeshTraits<Scan> {
+  static auto vertices(const Scan& scan) {
+    using Positions = Eigen::Map<const Vertices<float>, 0, Eigen::OuterStride<Scan::stride>>;
+    return Positions(scan.attributes.data(), std::ssize(scan.attributes) / Scan::stride, 3);
   }
-  static auto faces(const Model& model) {
+  static auto faces(const Scan& scan) {
     using Triangles = Eigen::Map<const RowMatrix<std::uint16_t>>;
-    return Triangles(model.indices.data(), std::ssize(model.indices) / 3, 3);
+    return Triangles(scan.indices.data(), std::ssize(scan.indices) / 3, 3);
   }
 };
 
 int main() try {
-  const Model octahedron{
+  const Scan octahedron{
       {2, 0, 0, 0, 0, -2, 0, 0, 1, 0, 0, 2, 0, 0, 1, 0, -2, 0, 1, 1, 0, 0, 2, 0, 0, 0, 0, -2, 1, 1},
       {0, 2, 4, 2, 1, 4, 1, 3, 4, 3, 0, 4, 2, 0, 5, 1, 2, 5, 3, 1, 5, 0, 3, 5}};
 

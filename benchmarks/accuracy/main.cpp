@@ -178,6 +178,7 @@ int main() try {
   for (int seed = 0; seed < accuracy_study::seeds; ++seed) all.emplace_back(seed);
   accuracy_study::print_ablation(all);
   accuracy_study::print_further_tests(all);
+  return 0;
 } catch (const std::exception& error) {
   std::cerr << error.what() << '\n';
   return 1;
