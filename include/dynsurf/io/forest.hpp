@@ -62,7 +62,7 @@ struct ForestReader {
   template <class Stored, class T>
   void number(T& value) {
     require(bytes.size() >= sizeof(Stored), "it ends too soon");
-    value = static_cast<T>(from_bytes<Stored>(bytes.data()));
+    value = static_cast<T>(from_bytes<Stored>(&bytes.front()));
     bytes.remove_prefix(sizeof(Stored));
   }
   /// No more is allocated than the rest of the file could fill.

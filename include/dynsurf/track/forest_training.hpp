@@ -10,6 +10,7 @@
 
 #include <functional>
 #include <optional>
+#include <utility>
 #include <vector>
 
 namespace dynsurf {
@@ -48,9 +49,8 @@ inline void check(const ForestOptions& options) {
 /// Draws the sites, the training poses and the trees.
 class ForestTrainer {
  public:
-  ForestTrainer(const VertexView<double>& vertices, const Faces& faces,
-                const ForestOptions& options)
-      : options_(options),
+  ForestTrainer(const VertexView<double>& vertices, const Faces& faces, ForestOptions options)
+      : options_(std::move(options)),
         subject_(vertices, faces, 300),
         reaches_(extremity_distances(subject_)),
         data_(describe()),

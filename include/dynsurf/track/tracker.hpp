@@ -131,7 +131,7 @@ class Tracker {
   using Frame = detail::tracking::Frame;
   using Registered = detail::tracking::Registered;
 
-  static const TrackOptions& checked(const TrackOptions& options) {
+  static TrackOptions checked(const TrackOptions& options) {
     detail::require(options.patches >= 1 && options.patches <= 2000, "the patch count is ",
                     options.patches, ", not 1 to 2000");
     detail::require(options.rigidity >= 0.01 && options.rigidity <= 100, "the rigidity is ",

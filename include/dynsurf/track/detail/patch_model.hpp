@@ -104,7 +104,7 @@ class PatchModel {
       area_ += moments.weight;
     }
     coarse_ = skin(patches, block_size);
-    fine_ = skin(patches, 4 * block_size);
+    fine_ = skin(patches, Index{4} * block_size);
     whole_ = skin(patches, std::numeric_limits<int>::max());
     for (int k = 0; k < size(); ++k) {
       for (const int l : neighbours_[k]) {
