@@ -41,7 +41,7 @@ template <SystemDistance D = GainDistance>
 struct Method {
   std::string name = "default";             ///< For people to read.
   Descriptor descriptor = Descriptor::bag;  ///< What stands for a patch.
-  /// The first is used, unless another halves its error in validation and gains 3 points.
+  /// The first is used, unless another validates clearly better.
   std::vector<Variant<D>> variants{};
   Index window = 48;  ///< About how many frames are described at a time.
   /// How systems are fitted. Training sets `keep_order`.
@@ -53,7 +53,8 @@ struct Method {
   Index neighbours = 0;                                  ///< k of a k-NN classifier; 0 for an SVM.
   bool per_region = false;  ///< One descriptor for each region, which must then be given.
   /// Judges amplitude against the capture's own level of motion, and takes a patch that shows only
-  /// noise for the stillest class. See `Activity`.
+  /// noise for the stillest class. See `Activity`. Training turns it off if no capture has two
+  /// classes.
   bool adaptive = true;
 
   /// @throws InvalidInput if there is no variant, or a setting is out of range.

@@ -183,6 +183,8 @@ template <SystemDistance D = GainDistance>
   set.captures = captures;
   detail::choose_windows(set, method.window, blank.fps, options.max_windows);
   detail::choose_samples(set, blank.classes, method.per_region, options.max_samples, options.seed);
+  // A capture's own level would cancel its class, if it has only one.
+  blank.method.adaptive &= set.mixed;
   for (const auto& part : set.parts)
     blank.level += part.activity.level / static_cast<double>(set.parts.size());
 
@@ -193,7 +195,7 @@ template <SystemDistance D = GainDistance>
     const detail::TrainingSet::Part& part = set.parts[i];
     const PatchSignals& signals = captures[part.capture].signals;
     windows[i] = detail::fit_window(
-        method, signals, part.window, part.activity.excess(blank.level),
+        blank.method, signals, part.window, part.activity.excess(blank.level),
         detail::pooling_of(method, method.variants[0], signals.layout, set.regions[part.capture]));
     counter.advance();
   });
@@ -203,9 +205,11 @@ template <SystemDistance D = GainDistance>
     counter.advance();
     return model;
   };
-  // Validation on a few captures is noisy, so the first variant yields only to a clear gain.
+  // Validation on a few captures is noisy, so the first variant yields only to a clear gain, the
+  // clearer if there are borders for wide pooling to blur.
   std::optional<Model<D>> best = learn(method.variants[0]);
-  double bar = best->validation_accuracy + std::max(0.03, (1 - best->validation_accuracy) / 2);
+  const double error = 1 - best->validation_accuracy;
+  double bar = best->validation_accuracy + std::max(0.03, set.mixed ? error / 3 : 0);
   for (std::size_t i = 1; i < method.variants.size() && bar < 1; ++i) {
     Model<D> other = learn(method.variants[i]);
     if (other.validation_accuracy <= bar) continue;

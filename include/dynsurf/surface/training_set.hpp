@@ -43,6 +43,7 @@ struct TrainingSet {
   std::vector<Sample> samples;  // In the order of the parts.
   std::vector<int> labels;      // Per sample.
   std::vector<int> groups;      // Per sample: what is held out together.
+  bool mixed = false;           // Whether some capture has more than one class.
 };
 
 /// For each patch, a group that keeps it with its neighbours, which would leak into validation.
@@ -111,6 +112,10 @@ inline void choose_samples(TrainingSet& set, const std::vector<std::string>& cla
     }
   }
   std::ranges::sort(set.samples);
+  std::set<Index> seen;
+  for (const std::set<Index>& own : sources) {
+    for (const Index c : own) set.mixed |= !seen.insert(c).second;
+  }
 
   // Whole captures are held out if every class can spare one; otherwise areas of their surfaces.
   const bool by_capture =
