@@ -9,7 +9,7 @@
 #include "support/looped.hpp"
 #include "support/timing.hpp"
 
-#include <sys/resource.h>
+#include <cmath>
 
 namespace command_benchmark {
 
@@ -38,6 +38,14 @@ void write_big_cache() {
   write_pc2(folder() / "big.pc2", Looped{clip, 2000});
 }
 
+/// The most memory that a call holds, by GNU time: this process's own would count as its child's.
+double peak_megabytes(const std::string& call) {
+  const std::string line =
+      detail::concat("cd ", folder() / "", " && env time -f %M -o peak '" DYNSURF_COMMAND "' ",
+                     call, " -q --threads ", thread_count());
+  return std::system(line.c_str()) == 0 ? std::stod(contents(folder() / "peak")) / 1024 : NAN;
+}
+
 void add(const std::string& name, const std::string& call) {
   timing::add("command/" + name, [=](benchmark::State& state) {
     if (call.find("data/") != std::string::npos && std::getenv("DYNSURF_DATA") == nullptr) {
@@ -50,10 +58,7 @@ void add(const std::string& name, const std::string& call) {
       if (outcome.status != 0) state.SkipWithError(outcome.err.c_str());
       return outcome.status;
     });
-    // The most that any call so far has taken, so a bound for this one.
-    rusage usage{};
-    if (big && getrusage(RUSAGE_CHILDREN, &usage) == 0)
-      state.counters["peak_MB"] = static_cast<double>(usage.ru_maxrss) / 1024;
+    if (big) state.counters["peak_MB"] = peak_megabytes(call);
   });
 }
 

@@ -47,6 +47,7 @@ int main() try {
               << '\n';
     if (frame.lost) return 1;
   }
+  return 0;
 } catch (const std::exception& error) {
   std::cerr << error.what() << '\n';
   return 1;
