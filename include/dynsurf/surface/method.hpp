@@ -83,8 +83,8 @@ struct Method {
 /// which tell materials apart and need more of the surface to do so.
 [[nodiscard]] inline Method<> default_method() {
   return {.variants = {{.distance = {.martin_weight = 0.05}},
-                       {.distance = {.martin_weight = 3}, .pooling = 0.1},
-                       {.distance = {.martin_weight = 3}, .pooling = 0.3}}};
+                       {.distance = {.martin_weight = 3}, .pooling = 0.2},
+                       {.distance = {.martin_weight = 3}, .pooling = 1}}};
 }
 
 /// The names that `named_method` takes: the paper's six, then `amplitude` and `default`.
