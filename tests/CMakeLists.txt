@@ -14,6 +14,8 @@ function(dynsurf_tests name)
   file(GLOB sources CONFIGURE_DEPENDS ${patterns})
   dynsurf_program(test_${name} ${sources})
   target_link_libraries(test_${name} PRIVATE dynsurf_test_main)
+  # Tests take far longer to compile than to run. The command's are of its own optimised build.
+  target_compile_options(test_${name} PRIVATE $<$<CONFIG:Release>:-O1>)
   add_test(NAME ${name} COMMAND test_${name} ~[captures])
 endfunction()
 
