@@ -38,6 +38,7 @@ int main() try {
   const dynsurf::Topology topology(octahedron);
   const auto patches = make_patches(dynsurf::vertices_of(octahedron), topology, {.count = 2});
   std::cout << "areas of the patches: " << patches.areas.transpose() << '\n';
+  return 0;
 } catch (const std::exception& error) {
   std::cerr << error.what() << '\n';
   return 1;

@@ -49,7 +49,6 @@ template <SystemDistance D>
     // The model numbers only the classes that it is shown.
     std::vector<LabelledSignals> captures;
     std::vector<int> shown;
-    std::vector<std::string> names;
     for (Index other = 0; other < std::ssize(subjects); ++other) {
       if ((other == s) != (protocol == Protocol::same_sequence)) continue;
       for (int& label : captures.emplace_back(subjects[other].training).classes) {
@@ -60,6 +59,8 @@ template <SystemDistance D>
     }
     if (shown.size() < 2) continue;
     std::ranges::sort(shown);
+    std::vector<std::string> names;
+    names.reserve(shown.size());
     for (const int label : shown) names.push_back(classes[label]);
     for (LabelledSignals& capture : captures) {
       for (int& label : capture.classes) {

@@ -87,6 +87,7 @@ class Detector {
     });
     std::ranges::stable_sort(guesses, {}, [](const auto& guess) { return guess.first; });
     std::vector<Mat3> rotations;
+    rotations.reserve(guesses.size());
     for (const auto& guess : guesses) rotations.push_back(guess.second);
     return rotations;
   }

@@ -49,6 +49,7 @@ class TreeGrower {
     // A random few decide each node: more would cost more than they tell.
     std::vector<const Example*> jury;
     const Index count = std::ssize(examples), size = std::min<Index>(count, 256);
+    jury.reserve(size);
     for (Index i = 0; i < size; ++i) {
       jury.push_back(examples[size == count ? i : random_.below(count)]);
     }
