@@ -254,4 +254,28 @@ TEMPLATE_TEST_CASE("a sequence gives what its frames give, at any thread count",
   CHECK_THROWS_WITH(curvature(sequence, topology, mean), says("frame 37 has 4 vertices"));
 }
 
+TEST_CASE("a mesh of several tiles gives what it gives whole") {
+  // Rims, a hole, a fin, an unused vertex and a faint bend, whose flatness rests on the whole area.
+  shapes::Mesh mesh =
+      shapes::without_face(shapes::noisy(shapes::cylinder(1, 1, 400, 12), 1e-3), 900);
+  const auto extra = static_cast<int>(mesh.vertices.rows());
+  mesh = shapes::with_vertex(shapes::with_vertex(mesh, {2, 2, 2}), {3, 3, 3});
+  mesh = shapes::with_face(mesh, mesh.faces(300, 0), mesh.faces(300, 1), extra);
+  mesh = shapes::joined(mesh, shapes::graph(50, [](double x, double) { return 2e-4 * x * x * x; }));
+  const Index count = mesh.vertices.rows();
+  mesh = shapes::renumbered(mesh, Random(1).sample(count, count));
+  const Topology topology(mesh);
+  REQUIRE(make_tiles(topology).size() == 4);
+
+  const Curvatures<double> whole = measured(mesh);
+  REQUIRE(std::ranges::count(whole.status, VertexStatus::flat) > 500);
+  const MeshSequence<double> sequence(mesh.faces, {mesh.vertices});
+  const RowMatrix<double> tiled = curvature(sequence, topology, CurvatureChannel::shape_index);
+  for (Index v = 0; v < count; ++v) {
+    CAPTURE(v);
+    REQUIRE(std::isnan(tiled(0, v)) == std::isnan(whole.shape_index[v]));
+    REQUIRE_FALSE(std::abs(tiled(0, v) - whole.shape_index[v]) > 1e-6);
+  }
+}
+
 }  // namespace curvature_tests

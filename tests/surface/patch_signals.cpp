@@ -40,7 +40,9 @@ TEST_CASE("a sorting network sorts every lane, at any length", "[patch_signals]"
 }
 
 TEST_CASE("features of frames and of points give the same signals", "[patch_signals]") {
-  const MeshSequence<float>& sequence = sample(Outfit::skirt).sequence;
+  // Of several tiles, which only the second feature is measured by.
+  const MeshSequence<float> sequence =
+      cli::simulate_figure({.vertices = 3 * tile_size, .frames = 3}).sequence;
   const PatchSignals by_frame = patch_signals(sequence, [](const Frame& frame) {
     Matrix<float> channels(frame.vertices.rows(), 3);
     channels << frame.vertices.col(1), frame.normals.col(2), frame.curvature.col(4);
@@ -55,6 +57,21 @@ TEST_CASE("features of frames and of points give the same signals", "[patch_sign
   for (Index p = 0; p < by_frame.layout.size(); ++p) {
     REQUIRE(by_frame.signal(p)(0, 0) == Approx(by_frame.layout.centroids(p, 1)).margin(0.03));
   }
+}
+
+TEST_CASE("a patch's mean leaves undefined values out", "[patch_signals]") {
+  using L = Lanes<float>;
+  const PatchSignals signals =
+      patch_signals(sample(Outfit::skirt).sequence, [](const SurfacePoint<L>& point) {
+        return std::array{L(1), simd::select(point.curvature[3] > L(0), L(2), L(NAN)), L(3), L(4)};
+      });
+  for (Index p = 0; p < signals.layout.size(); ++p) {
+    const Eigen::ArrayXXf signal = signals.signal(p);
+    for (const Index c : {0, 2, 3}) REQUIRE(signal.col(c).isConstant(static_cast<float>(c + 1)));
+    // A series that is undefined throughout is 0.
+    REQUIRE((signal.col(1).isConstant(2) || signal.col(1).isZero()));
+  }
+  CHECK(signals.values.middleCols(signals.frames(), signals.frames()).mean() > 1.8F);
 }
 
 TEST_CASE("the paper's signal is ordered quantiles of the shape index", "[patch_signals]") {

@@ -4,46 +4,13 @@
 
 #include <dynsurf/cluster/prepared_items.hpp>
 #include <dynsurf/core/lanes.hpp>
+#include <dynsurf/core/memory.hpp>
 
 #include <algorithm>
-#include <cstddef>
-#include <memory>
 #include <span>
-
-#ifdef __linux__
-#include <sys/mman.h>
-#endif
 
 namespace dynsurf {
 namespace detail {
-
-/// Puts fresh memory on huge pages where the system offers them: faulting in small ones costs as
-/// much as a fast distance does.
-inline void use_huge_pages([[maybe_unused]] void* memory, [[maybe_unused]] std::size_t bytes) {
-#ifdef MADV_HUGEPAGE
-  constexpr std::size_t page = std::size_t{1} << 21U;
-  if (std::align(page, page, memory, bytes) == nullptr) return;
-  madvise(memory, bytes - bytes % page, MADV_HUGEPAGE);
-  // Left to the work, threads would meet on a page and each clear one.
-  parallel_for(static_cast<Index>(bytes / page),
-               [=](Index i, int /*worker*/) { static_cast<char*>(memory)[i * page] = 0; });
-#endif
-}
-
-/// An uninitialised matrix.
-template <Real Scalar>
-[[nodiscard]] Matrix<Scalar> large_matrix(Index rows, Index cols) {
-  Matrix<Scalar> matrix(rows, cols);
-  use_huge_pages(matrix.data(), rows * cols * sizeof(Scalar));
-  return matrix;
-}
-
-/// Asks for the cache line at `address`, where the hardware cannot foresee its use.
-inline void prefetch([[maybe_unused]] const void* address) {
-#ifdef __GNUC__
-  __builtin_prefetch(address);
-#endif
-}
 
 [[noreturn]] inline void refuse_distance(Index first, Index second, double value) {
   fail("the distance between items ", first, " and ", second, " is ", value,
@@ -98,7 +65,7 @@ template <Items R, Distance<ItemOf<R>> D>
                                                                     const D& distance) {
   using Scalar = DistanceScalar<D, ItemOf<R>>;
   const Targets<R, D> targets(items, distance);
-  Matrix<Scalar> result = large_matrix<Scalar>(items.size(), items.size());
+  Matrix<Scalar> result = large_matrix<Matrix<Scalar>>(items.size(), items.size());
   fill_symmetric(result, [&](Index j, Index group, std::span<Scalar> out) {
     targets.measure(targets[j], group, out);
     if (const Index bad = first_invalid<Scalar>(out); bad >= 0) {
@@ -140,7 +107,7 @@ template <Items Rows, Items Cols, Distance<ItemOf<Rows>> D>
                                                                       const Selection<Cols>& cols,
                                                                       const D& distance) {
   using Scalar = DistanceScalar<D, ItemOf<Rows>>;
-  Matrix<Scalar> result = large_matrix<Scalar>(rows.size(), cols.size());
+  Matrix<Scalar> result = large_matrix<Matrix<Scalar>>(rows.size(), cols.size());
   stream_distances(rows, cols, distance, [&](Index j, std::span<const Scalar> column) {
     std::ranges::copy(column, result.data() + j * rows.size());
   });

@@ -75,6 +75,12 @@ void parallel_for(Index count, const Body& body) {
   parallel_for(count, [&](Index i, int /*worker*/) { body(i); });
 }
 
+/// Calls each of `tasks`, side by side as far as there are threads. List the longest first.
+template <std::invocable... Tasks>
+void parallel_invoke(const Tasks&... tasks) {
+  parallel_for(sizeof...(tasks), [&](Index i) { ((i-- == 0 ? void(tasks()) : void()), ...); });
+}
+
 /// Calls `body(i)` for each i in [0, count), where `body` has parallel loops of its own. Calls
 /// take a thread each while there are enough for all threads; the rest run in turn, on all.
 template <std::invocable<Index> Body>

@@ -2,6 +2,7 @@
 /// @file
 /// Principal curvatures and the shape index, of a mesh or of every frame of a tracked sequence.
 
+#include <dynsurf/core/memory.hpp>
 #include <dynsurf/geometry/curvature_tensor.hpp>
 #include <dynsurf/geometry/frame_block.hpp>
 
@@ -46,30 +47,22 @@ struct Curvatures {
 
 namespace detail {
 
-/// Fits one frame in each lane and writes one channel of each to a row of `rows`.
 template <Lane L>
-void curvature_rows(CurvatureField<L>& field, const std::vector<Vec3<L>>& positions,
-                    const Topology& topology, const Smoothing& smoothing, CurvatureChannel channel,
-                    const Eigen::Ref<RowMatrix<LaneScalar<L>>>& rows) {
-  field.fit(positions, topology);
-  field.smooth(smoothing);
-  store_rows<L>(rows, [&](Index v) {
-    const LocalCurvature<L> here = field[v];
-    switch (channel) {
-      case CurvatureChannel::curvedness:
-        return here.curvedness();
-      case CurvatureChannel::mean:
-        return here.mean;
-      case CurvatureChannel::gaussian:
-        return here.gaussian();
-      case CurvatureChannel::k1:
-        return here.k1();
-      case CurvatureChannel::k2:
-        return here.k2();
-      default:
-        return here.shape_index();
-    }
-  });
+[[nodiscard]] L channel_of(const LocalCurvature<L>& here, CurvatureChannel channel) {
+  switch (channel) {
+    case CurvatureChannel::curvedness:
+      return here.curvedness();
+    case CurvatureChannel::mean:
+      return here.mean;
+    case CurvatureChannel::gaussian:
+      return here.gaussian();
+    case CurvatureChannel::k1:
+      return here.k1();
+    case CurvatureChannel::k2:
+      return here.k2();
+    default:
+      return here.shape_index();
+  }
 }
 
 template <Real Scalar>
@@ -105,13 +98,46 @@ template <Real Scalar>
   return result;
 }
 
-/// The smoothing of a sequence is planned on its first frame.
-template <TrackedSequence S>
-[[nodiscard]] Smoothing sequence_smoothing(const S& sequence, const Topology& topology,
-                                           double scale) {
-  if (sequence.size() == 0 || scale == 0) return {};
-  return {sequence.vertices(0), topology, scale};
-}
+/// How one channel of a sequence is measured. The smoothing is planned on the first frame.
+struct CurvaturePlan {
+  CurvatureChannel channel;
+  Smoothing smoothing;
+  std::vector<Tile> tiles;
+
+  template <TrackedSequence S>
+  CurvaturePlan(const S& sequence, const Topology& topology, CurvatureChannel wanted, double scale)
+      : channel(wanted) {
+    if (sequence.size() > 0 && scale != 0) smoothing = {sequence.vertices(0), topology, scale};
+    tiles = make_tiles(topology, smoothing.rounds() == 0 ? tile_size : whole_mesh);
+  }
+};
+
+/// Carries out a `CurvaturePlan` on block after block, in the same memory.
+template <Lane L>
+class BlockCurvature {
+ public:
+  /// Writes each frame of `block` to a row.
+  void measure(const FrameBlock<L>& block, const CurvaturePlan& plan,
+               const Eigen::Ref<RowMatrix<LaneScalar<L>>>& rows) {
+    found_.resize(rows.cols());
+    L area(0);
+    for (const Tile& tile : plan.tiles) {
+      block.gather(tile.vertices, positions_);
+      field_.fit(positions_, tile);
+      field_.smooth(plan.smoothing);
+      area += field_.area();
+      for (Index i = 0; i < tile.own; ++i) found_[tile.vertices[i]] = field_.within_tile(i);
+    }
+    const L gentlest = gentlest_curvature(area);
+    store_rows<L>(rows,
+                  [&](Index v) { return channel_of(found_[v].or_below(gentlest), plan.channel); });
+  }
+
+ private:
+  std::vector<Vec3<L>> positions_;
+  CurvatureField<L> field_;
+  std::vector<LocalCurvature<L>> found_;
+};
 
 }  // namespace detail
 
@@ -140,9 +166,9 @@ template <VertexMatrix V>
   using Scalar = typename V::Scalar;
   Vector<Scalar> values(vertices.rows());
   CurvatureField<Scalar> field;
-  detail::curvature_rows(field, detail::single_frame(detail::VertexView(vertices)), topology,
-                         Smoothing(vertices, topology, options.scale), channel,
-                         Eigen::Map<RowMatrix<Scalar>>(values.data(), 1, values.size()));
+  field.fit(detail::single_frame(detail::VertexView(vertices)), topology);
+  field.smooth(Smoothing(vertices, topology, options.scale));
+  for (Index v = 0; v < values.size(); ++v) values[v] = detail::channel_of(field[v], channel);
   return values;
 }
 
@@ -155,12 +181,12 @@ template <TrackedSequence S>
                                                      CurvatureChannel channel,
                                                      const CurvatureOptions& options = {}) {
   using L = Lanes<SequenceScalar<S>>;
-  const Smoothing smoothing = detail::sequence_smoothing(sequence, topology, options.scale);
-  RowMatrix<SequenceScalar<S>> values(sequence.size(), topology.vertex_count());
-  for_each_block<L, CurvatureField<L>>(
-      sequence, topology.vertex_count(), [&](const FrameBlock<L>& block, CurvatureField<L>& field) {
-        detail::curvature_rows(field, block.positions, topology, smoothing, channel,
-                               values.middleRows(block.first, block.count));
+  const detail::CurvaturePlan plan(sequence, topology, channel, options.scale);
+  auto values =
+      detail::large_matrix<RowMatrix<SequenceScalar<S>>>(sequence.size(), topology.vertex_count());
+  for_each_block<L, detail::BlockCurvature<L>>(
+      sequence, topology.vertex_count(), [&](const FrameBlock<L>& block, auto& kernel) {
+        kernel.measure(block, plan, values.middleRows(block.first(), block.count()));
       });
   return values;
 }
@@ -171,18 +197,17 @@ void stream_curvature(const S& sequence, const Topology& topology, CurvatureChan
                       const CurvatureOptions& options, const Sink& sink) {
   using L = Lanes<SequenceScalar<S>>;
   struct Work {
-    CurvatureField<L> field;
+    detail::BlockCurvature<L> kernel;
     RowMatrix<SequenceScalar<S>> rows;
   };
-  const Smoothing smoothing = detail::sequence_smoothing(sequence, topology, options.scale);
+  const detail::CurvaturePlan plan(sequence, topology, channel, options.scale);
   for_each_block<L, Work>(
       sequence, topology.vertex_count(),
       [&](const FrameBlock<L>& block, Work& work) {
-        work.rows.resize(block.count, topology.vertex_count());
-        detail::curvature_rows(work.field, block.positions, topology, smoothing, channel,
-                               work.rows);
+        work.rows.resize(block.count(), topology.vertex_count());
+        work.kernel.measure(block, plan, work.rows);
       },
-      [&](const FrameBlock<L>& block, Work& work) { sink(block.first, work.rows); });
+      [&](const FrameBlock<L>& block, Work& work) { sink(block.first(), work.rows); });
 }
 
 }  // namespace dynsurf

@@ -28,6 +28,10 @@ struct LocalCurvature {
   [[nodiscard]] L gaussian() const { return k1() * k2(); }
   /// √((κ₁² + κ₂²) / 2).
   [[nodiscard]] L curvedness() const { return dynsurf::curvedness(k1(), k2()); }
+  /// The same, with a further `curvedness` that counts as none.
+  [[nodiscard]] LocalCurvature or_below(const L& curvedness) const {
+    return {mean, deviation, flat_below + curvedness};
+  }
   /// The lanes in which the surface is flat.
   [[nodiscard]] auto is_flat() const {
     return mean * mean + deviation * deviation <= flat_below * flat_below;
@@ -38,6 +42,12 @@ struct LocalCurvature {
   }
 };
 
+/// A surface is flat where its radius is over a thousand times the square root of its `area`.
+template <Lane L>
+[[nodiscard]] L gentlest_curvature(const L& area) {
+  return detail::splat<L>(1e-3) / simd::sqrt(area);
+}
+
 /// The curvature tensors of one frame in each lane. Reuse an object to reuse its memory.
 ///
 /// At each vertex the shape operator is the least-squares map from the offsets of its neighbours'
@@ -47,27 +57,37 @@ struct LocalCurvature {
 template <Lane L>
 class CurvatureField {
  public:
-  /// Fits #V `positions`. `topology` must last while the field is read.
+  /// Fits the `positions` of a `Topology` or a `Tile`, which must last while the field is read.
   /// @throws InvalidInput if they differ in size.
-  void fit(const std::vector<Vec3<L>>& positions, const Topology& topology) {
-    topology_ = &topology;
-    area_ = surface_elements(positions, topology, elements_, &sites_);
-    detail::refine_rim_normals(positions, topology, elements_, sites_);
-    gentlest_ = detail::splat<L>(flatness) / simd::sqrt(area_);
-    tensors_.resize(positions.size());
-    for (Index v = 0; v < topology.vertex_count(); ++v) fit_ring(v);
+  void fit(const std::vector<Vec3<L>>& positions, const Stencil& stencil) {
+    stencil_ = stencil;
+    surface_elements(positions, stencil, elements_, &sites_);
+    detail::refine_rim_normals(positions, stencil, elements_, sites_);
+    tensors_.resize(stencil.own);
+    area_ = L(0);
+    for (Index v = 0; v < stencil.own; ++v) {
+      fit_ring(v);
+      area_ += simd::select(elements_[v].area > L(0), elements_[v].area, L(0));
+    }
+    gentlest_ = gentlest_curvature(area_);
   }
 
-  /// Smooths the tensors, on top of any smoothing before. Undefined ones do not spread.
-  void smooth(const Smoothing& smoothing) { smoothing.apply(*topology_, tensors_, scratch_); }
+  /// Smooths the tensors of a whole mesh, on top of any smoothing before. Undefined ones do not
+  /// spread.
+  void smooth(const Smoothing& smoothing) { smoothing.apply(stencil_, tensors_, scratch_); }
 
-  /// The area of the whole surface.
+  /// The area of the surface, or of a tile's own part of it.
   [[nodiscard]] const L& area() const { return area_; }
   /// The normal and the area at vertex `v`.
   [[nodiscard]] const SurfaceElement<L>& element(Index v) const { return elements_[v]; }
 
   /// The curvature at vertex `v`.
   [[nodiscard]] LocalCurvature<L> operator[](Index v) const {
+    return within_tile(v).or_below(gentlest_);
+  }
+
+  /// The same where the whole surface's area is not yet known: only rounding counts as flat.
+  [[nodiscard]] LocalCurvature<L> within_tile(Index v) const {
     using detail::splat;
     const auto& [weight, mean, xx, xy, xz, yy, yz] = tensors_[v];
     const Vec3<L>& n = elements_[v].normal;
@@ -82,7 +102,7 @@ class CurvatureField {
     const L rounding =
         splat<L>(2 * detail::epsilon<L>) * (simd::abs(p.x) + simd::abs(p.y) + simd::abs(p.z));
     return {scale * mean, scale * simd::sqrt(simd::select(squared > zero, squared, zero)),
-            gentlest_ + scale * rounding};
+            scale * rounding};
   }
 
   /// The shape operator at vertex `v` in world coordinates: xx, yy, zz, xy, xz, yz. Its eigenvalues
@@ -124,15 +144,12 @@ class CurvatureField {
   }
 
  private:
-  /// A surface is flat if its radius is over a thousand times the square root of its area.
-  static constexpr double flatness = 1e-3;
-
   /// A weight, and times it: the mean curvature and xx, xy, xz, yy, yz of the traceless rest.
   using Tensor = std::array<L, 7>;
 
   /// 1 / weight, or NaN at a vertex that has no curvature.
   [[nodiscard]] L unweighting(Index v) const {
-    if (topology_->status(v) == VertexStatus::non_manifold) return detail::undefined<L>();
+    if (stencil_.status[v] == VertexStatus::non_manifold) return detail::undefined<L>();
     const L& weight = tensors_[v][0];
     return simd::select(weight + detail::nan_of(elements_[v].normal.x) > L(0), L(1) / weight,
                         detail::undefined<L>());
@@ -153,7 +170,7 @@ class CurvatureField {
     L xp = zero;
     L yq = zero;
     L mixed = zero;
-    for (const int w : topology_->neighbours(v)) {
+    for (const int w : (*stencil_.neighbours)[v]) {
       const Vec3<L> edge = sites_[w] - sites_[v];
       const L x = dot(edge, s);
       const L y = dot(edge, t);
@@ -178,7 +195,7 @@ class CurvatureField {
 
     const auto solved =
         roundness + detail::nan_of(mean) > detail::splat<L>(64 * detail::epsilon<L>);
-    const L weight = topology_->status(v) == VertexStatus::non_manifold ? zero : elements_[v].area;
+    const L weight = stencil_.status[v] == VertexStatus::non_manifold ? zero : elements_[v].area;
     const Vec3<L> image_s = d * s + b * t;
     const Vec3<L> image_t = b * s - d * t;
     const auto kept = [&](const L& value) { return simd::select(solved, weight * value, zero); };
@@ -191,7 +208,7 @@ class CurvatureField {
                    kept(s.y * image_s.z + t.y * image_t.z)};
   }
 
-  const Topology* topology_ = nullptr;
+  Stencil stencil_;
   std::vector<SurfaceElement<L>> elements_;
   std::vector<Vec3<L>> sites_;
   std::vector<Tensor> tensors_;

@@ -13,60 +13,87 @@
 #include <algorithm>
 #include <array>
 #include <concepts>
+#include <cstring>
+#include <span>
+#include <utility>
 #include <vector>
 
 namespace dynsurf {
 
 /// Up to `lane_count<L>` consecutive frames. Spare lanes repeat the last of them.
 template <Lane L>
-struct FrameBlock {
-  Index first = 0;                 ///< The frame in lane 0.
-  Index count = 0;                 ///< Lanes that hold a frame of their own.
-  std::vector<Vec3<L>> positions;  ///< #V.
-
-  /// Reads the frames from `start` on, converting their scalar if need be.
+class FrameBlock {
+ public:
+  /// Takes the frames from `start` on. Those that `sequence` has in memory are read in place.
   /// @throws InvalidInput if there is no such frame, or one does not have `vertex_count` vertices.
   template <TrackedSequence S>
   void load(const S& sequence, Index start, Index vertex_count) {
     const auto size = static_cast<Index>(sequence.size());
     detail::require(start >= 0 && start < size, "there is no frame ", start, " among ", size);
-    first = start;
-    count = std::min(lane_count<L>, size - first);
-    std::vector<View> frames;
-    frames.reserve(count);
-    for (Index t = first; t < first + count; ++t) {
-      const Index found = frames.emplace_back(sequence.vertices(t)).size();
-      detail::require(found == vertex_count, "frame ", t, " has ", found, " vertices, not ",
-                      vertex_count);
+    first_ = start;
+    count_ = std::min(lane_count<L>, size - start);
+    for (Index t = start; t < start + count_; ++t) {
+      // One frame replaces another: all freed at once would go back to the system, and fault in.
+      View frame(sequence.vertices(t));
+      detail::require(frame.size() == vertex_count, "frame ", t, " has ", frame.size(),
+                      " vertices, not ", vertex_count);
+      frames_[t - start] = std::move(frame);
     }
-    interleave(frames, vertex_count);
+    for (Index lane = 0; lane < lane_count<L>; ++lane) {
+      packed_[lane] = frames_[std::min(lane, count_ - 1)].packed();
+    }
+  }
+
+  [[nodiscard]] Index first() const { return first_; }  ///< The frame in lane 0.
+  [[nodiscard]] Index count() const { return count_; }  ///< Lanes that hold a frame of their own.
+
+  /// Fills `positions` with those of all #V vertices.
+  void gather(std::vector<Vec3<L>>& positions) const {
+    interleave(frames_[0].size(), [](Index v) { return v; }, positions);
+  }
+
+  /// Likewise with those of some `vertices`, such as a `Tile`'s.
+  void gather(std::span<const int> vertices, std::vector<Vec3<L>>& positions) const {
+    interleave(std::ssize(vertices), [=](Index i) { return vertices[i]; }, positions);
   }
 
  private:
   using Scalar = LaneScalar<L>;
   using View = detail::VertexView<Scalar>;
 
-  void interleave(const std::vector<View>& frames, Index vertex_count) {
-    constexpr Index tile = 64;
-    std::array<std::array<Scalar, lane_count<L>>, 3 * tile> buffer;
-    positions.resize(vertex_count);
-    for (Index begin = 0; begin < vertex_count; begin += tile) {
-      const Index size = std::min(tile, vertex_count - begin);
-      for (Index lane = 0; lane < lane_count<L>; ++lane) {
-        const View& frame = frames[std::min(lane, count - 1)];
-        for (Index i = 0; i < size; ++i) {
-          buffer[3 * i][lane] = frame(begin + i, 0);
-          buffer[3 * i + 1][lane] = frame(begin + i, 1);
-          buffer[3 * i + 2][lane] = frame(begin + i, 2);
+  template <class VertexOf>
+  void interleave(Index count, const VertexOf& vertex_of, std::vector<Vec3<L>>& positions) const {
+    constexpr Index run = 16;
+    constexpr Index width = lane_count<L>;
+    // Whole points are copied first: compilers turn the second step into a few shuffles.
+    std::array<std::array<Scalar, 3 * width>, run> points;
+    positions.resize(count);
+    for (Index begin = 0; begin < count; begin += run) {
+      const Index size = std::min(run, count - begin);
+      for (Index i = 0; i < size; ++i) {
+        const Index at = Index{3} * vertex_of(begin + i);
+#pragma GCC unroll 16
+        for (Index lane = 0; lane < width; ++lane) {
+          std::memcpy(&points[i][3 * lane], packed_[lane] + at, 3 * sizeof(Scalar));
         }
       }
       for (Index i = 0; i < size; ++i) {
-        positions[begin + i] = {simd::load<L>(buffer[3 * i].data()),
-                                simd::load<L>(buffer[3 * i + 1].data()),
-                                simd::load<L>(buffer[3 * i + 2].data())};
+        std::array<Scalar, width> x, y, z;
+        for (Index lane = 0; lane < width; ++lane) {
+          x[lane] = points[i][3 * lane];
+          y[lane] = points[i][3 * lane + 1];
+          z[lane] = points[i][3 * lane + 2];
+        }
+        positions[begin + i] = {simd::load<L>(x.data()), simd::load<L>(y.data()),
+                                simd::load<L>(z.data())};
       }
     }
   }
+
+  Index first_ = 0;
+  Index count_ = 0;
+  std::array<View, lane_count<L>> frames_;
+  std::array<const Scalar*, lane_count<L>> packed_{};
 };
 
 /// Calls `body(block, scratch)` for each `FrameBlock<L>` of `sequence`, in any order and from
@@ -104,10 +131,10 @@ void for_each_block(const S& sequence, Index vertex_count, const Body& body, con
 /// Writes lane t of `value(v)` to `rows(t, v)`, for every column and up to `lane_count<L>` rows.
 template <Lane L, std::invocable<Index> Value>
 void store_rows(Eigen::Ref<RowMatrix<LaneScalar<L>>> rows, const Value& value) {
-  constexpr Index tile = 64;
-  std::array<std::array<LaneScalar<L>, lane_count<L>>, tile> buffer;
-  for (Index begin = 0; begin < rows.cols(); begin += tile) {
-    const Index size = std::min(tile, rows.cols() - begin);
+  constexpr Index run = 64;
+  std::array<std::array<LaneScalar<L>, lane_count<L>>, run> buffer;
+  for (Index begin = 0; begin < rows.cols(); begin += run) {
+    const Index size = std::min(run, rows.cols() - begin);
     for (Index i = 0; i < size; ++i) simd::store<L>(buffer[i].data(), value(begin + i));
     for (Index t = 0; t < rows.rows(); ++t) {
       for (Index i = 0; i < size; ++i) rows(t, begin + i) = buffer[i][t];

@@ -4,6 +4,7 @@
 
 #include <dynsurf/geometry/vec3.hpp>
 #include <dynsurf/mesh/measures.hpp>
+#include <dynsurf/mesh/tiles.hpp>
 
 #include <vector>
 
@@ -16,26 +17,26 @@ struct SurfaceElement {
   L area;          ///< A third of the area of the faces around.
 };
 
-/// The kernel of `vertex_normals`: fills `elements` from #V `positions`, and returns the area.
+/// The kernel of `vertex_normals`: fills `elements` from #V `positions`.
 ///
 /// A face counts by its area over its diameter, so slivers and specks, whose normals are mostly
 /// noise, count little.
 /// @param positions #V.
-/// @param topology Their connectivity.
-/// @param elements Gets #V.
+/// @param stencil Their connectivity: a `Topology` or a `Tile`.
+/// @param elements Gets #V, of which those with a status in `stencil` are valid.
 /// @param sites If given, gets the point beside each vertex at which the surface has that normal.
 ///   On a sphere a face's normal belongs to its circumcentre, so this is the mean of those.
 template <Lane L>
-L surface_elements(const std::vector<Vec3<L>>& positions, const Topology& topology,
-                   std::vector<SurfaceElement<L>>& elements,
-                   std::vector<Vec3<L>>* sites = nullptr) {
+void surface_elements(const std::vector<Vec3<L>>& positions, const Stencil& stencil,
+                      std::vector<SurfaceElement<L>>& elements,
+                      std::vector<Vec3<L>>* sites = nullptr) {
   using detail::splat;
-  detail::require_vertex_count(std::ssize(positions), topology.vertex_count());
+  detail::require_vertex_count(std::ssize(positions), stencil.size);
   const L zero(0);
   const L one(1);
   elements.assign(positions.size(), {{zero, zero, zero}, zero});
   if (sites) sites->assign(positions.size(), {zero, zero, zero});
-  const Faces& faces = topology.faces();
+  const Faces& faces = *stencil.faces;
   for (Index f = 0; f < faces.rows(); ++f) {
     const int a = faces(f, 0);
     const int b = faces(f, 1);
@@ -65,8 +66,7 @@ L surface_elements(const std::vector<Vec3<L>>& positions, const Topology& topolo
     (*sites)[c] += to_centre - weight * ac;
   }
 
-  L total = zero;
-  for (std::size_t v = 0; v < elements.size(); ++v) {
+  for (std::size_t v = 0; v < stencil.status.size(); ++v) {
     auto& [normal, area] = elements[v];
     // The sum is about the root of the area, unless its terms cancel.
     const L squared = dot(normal, normal);
@@ -77,9 +77,7 @@ L surface_elements(const std::vector<Vec3<L>>& positions, const Topology& topolo
       Vec3<L>& site = (*sites)[v];
       site = positions[v] + scale * (site - dot(site, normal) * normal);
     }
-    total += simd::select(area > zero, area, zero);
   }
-  return total;
 }
 
 namespace detail {

@@ -12,7 +12,7 @@ namespace dynsurf::detail {
 /// The normal at `v` of a quadric through `v`, fitted to the vertices up to two edges away.
 template <Lane L>
 [[nodiscard]] Vec3<L> quadric_normal(const std::vector<Vec3<L>>& positions,
-                                     const Topology& topology, Index v,
+                                     const IndexLists& neighbours, Index v,
                                      const SurfaceElement<L>& element) {
   constexpr std::size_t terms = 5;
   constexpr std::size_t max_valence = 32;  // The hub of a fan would make the work quadratic.
@@ -30,10 +30,10 @@ template <Lane L>
       for (std::size_t j = i; j <= terms; ++j) system[i][j] += row[i] * row[j];
     }
   };
-  for (const int w : topology.neighbours(v)) {
+  for (const int w : neighbours[v]) {
     add(w);
-    if (topology.neighbours(w).size() > max_valence) continue;
-    for (const int beyond : topology.neighbours(w)) add(beyond);
+    if (neighbours[w].size() > max_valence) continue;
+    for (const int beyond : neighbours[w]) add(beyond);
   }
 
   // A ridge keeps the normal as it was where the points cannot tell, as across a narrow strip.
@@ -55,12 +55,11 @@ template <Lane L>
 /// The faces at a boundary vertex lie to one side, so their errors do not cancel as in a full ring.
 /// This gives such a vertex a normal of its own.
 template <Lane L>
-void refine_rim_normals(const std::vector<Vec3<L>>& positions, const Topology& topology,
+void refine_rim_normals(const std::vector<Vec3<L>>& positions, const Stencil& stencil,
                         std::vector<SurfaceElement<L>>& elements, std::vector<Vec3<L>>& sites) {
-  if (topology.defects().boundary_edges == 0) return;
-  for (Index v = 0; v < topology.vertex_count(); ++v) {
-    if (topology.status(v) != VertexStatus::boundary) continue;
-    elements[v].normal = quadric_normal(positions, topology, v, elements[v]);
+  for (Index v = 0; v < std::ssize(stencil.status); ++v) {
+    if (stencil.status[v] != VertexStatus::boundary) continue;
+    elements[v].normal = quadric_normal(positions, *stencil.neighbours, v, elements[v]);
     sites[v] = positions[v];
   }
 }

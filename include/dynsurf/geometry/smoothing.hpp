@@ -4,6 +4,7 @@
 
 #include <dynsurf/geometry/vec3.hpp>
 #include <dynsurf/mesh/measures.hpp>
+#include <dynsurf/mesh/tiles.hpp>
 
 #include <algorithm>
 #include <array>
@@ -38,10 +39,10 @@ class Smoothing {
   /// Smooths each of the `N` channels of a #V `field`, which holds no NaN. To leave vertices out,
   /// multiply by a weight, smooth that weight as a channel too, and divide by it.
   template <Lane L, std::size_t N>
-  void apply(const Topology& topology, std::vector<std::array<L, N>>& field,
+  void apply(const Stencil& mesh, std::vector<std::array<L, N>>& field,
              std::vector<std::array<L, N>>& scratch) const {
     if (rounds() == 0) return;
-    detail::require(field.size() == rates_.size() && std::ssize(field) == topology.vertex_count(),
+    detail::require(field.size() == rates_.size() && std::ssize(field) == mesh.own,
                     "a smoothing of ", rates_.size(), " vertices got ", field.size(), " values");
     scratch.resize(field.size());
     for (int round = 0; round < rounds(); ++round) {
@@ -49,7 +50,7 @@ class Smoothing {
       const double gain = (4.0 * k + 2) / (2.0 * k + 3);
       const L before = detail::splat<L>(1 - gain);
       for (std::size_t v = 0; v < field.size(); ++v) {
-        const auto ring = topology.neighbours(static_cast<Index>(v));
+        const auto ring = (*mesh.neighbours)[static_cast<Index>(v)];
         const double pull = gain * rates_[v];
         const L each = detail::splat<L>(pull);
         const L own = detail::splat<L>(gain - pull * static_cast<double>(ring.size()));

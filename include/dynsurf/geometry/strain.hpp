@@ -2,6 +2,7 @@
 /// @file
 /// How far a surface is stretched from a rest pose.
 
+#include <dynsurf/core/memory.hpp>
 #include <dynsurf/geometry/frame_block.hpp>
 #include <dynsurf/geometry/normals.hpp>
 #include <dynsurf/geometry/smoothing.hpp>
@@ -146,18 +147,23 @@ template <TrackedSequence S>
   using Values = RowMatrix<SequenceScalar<S>>;
   const Index frames = sequence.size();
   const Index count = rest.topology().vertex_count();
-  Strain<Values> result{Values(frames, count), Values(frames, count), Values(frames, count)};
-  for_each_block<L, StrainField<L>>(
-      sequence, count, [&](const FrameBlock<L>& block, StrainField<L>& field) {
-        field.fit(block.positions, rest);
-        const auto store = [&](Values& values, L Strain<L>::* member) {
-          store_rows<L>(values.middleRows(block.first, block.count),
-                        [&](Index v) { return field[v].*member; });
-        };
-        store(result.major, &Strain<L>::major);
-        store(result.minor, &Strain<L>::minor);
-        store(result.area, &Strain<L>::area);
-      });
+  const auto room = [&] { return detail::large_matrix<Values>(frames, count); };
+  Strain<Values> result{room(), room(), room()};
+  struct Work {
+    std::vector<Vec3<L>> positions;
+    StrainField<L> field;
+  };
+  for_each_block<L, Work>(sequence, count, [&](const FrameBlock<L>& block, Work& work) {
+    block.gather(work.positions);
+    work.field.fit(work.positions, rest);
+    const auto store = [&](Values& values, L Strain<L>::* member) {
+      store_rows<L>(values.middleRows(block.first(), block.count()),
+                    [&](Index v) { return work.field[v].*member; });
+    };
+    store(result.major, &Strain<L>::major);
+    store(result.minor, &Strain<L>::minor);
+    store(result.area, &Strain<L>::area);
+  });
   return result;
 }
 

@@ -29,7 +29,7 @@ namespace detail {
 class KernelTable {
  public:
   explicit KernelTable(Index count)
-      : count_(count), storage_(large_matrix<double>(2 * (count + 1), count)) {}
+      : count_(count), storage_(large_matrix<Matrix<double>>(2 * (count + 1), count)) {}
 
   template <Real Scalar>
   void fill(const Matrix<Scalar>& distances, double gamma) {

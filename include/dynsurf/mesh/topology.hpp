@@ -82,6 +82,8 @@ class Topology {
   [[nodiscard]] std::span<const int> neighbours(Index v) const { return neighbours_[v]; }
   /// `regular`, `boundary`, `non_manifold` or `unused`.
   [[nodiscard]] VertexStatus status(Index v) const { return status_[v]; }
+  /// That of every vertex.
+  [[nodiscard]] std::span<const VertexStatus> statuses() const { return status_; }
   /// The number of connected pieces. Unused vertices are not counted.
   [[nodiscard]] Index component_count() const { return component_count_; }
   /// The piece that holds `v`, or -1 if it is unused.

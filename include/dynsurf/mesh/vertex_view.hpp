@@ -40,7 +40,9 @@ class VertexView {
     if (data_ == nullptr) data_ = held_.data();
   }
 
+  VertexView() = default;
   VertexView(VertexView&&) noexcept = default;
+  VertexView& operator=(VertexView&&) noexcept = default;
 
   [[nodiscard]] Index size() const { return size_; }
 
@@ -50,6 +52,15 @@ class VertexView {
 
   [[nodiscard]] Point operator[](Index v) const {
     return {(*this)(v, 0), (*this)(v, 1), (*this)(v, 2)};
+  }
+
+  /// The coordinates as x, y, z, x, y, z..., copied once if they are laid out otherwise.
+  [[nodiscard]] const Scalar* packed() {
+    if (row_stride_ == 3 && column_stride_ == 1) return data_;
+    Vertices<Scalar> copy(size_, 3);
+    for (Index v = 0; v < size_; ++v) copy.row(v) = (*this)[v];
+    *this = VertexView(std::move(copy));
+    return data_;
   }
 
   /// @throws InvalidInput at the first NaN or infinite coordinate.
@@ -62,7 +73,7 @@ class VertexView {
  private:
   Vertices<Scalar> held_;
   const Scalar* data_ = nullptr;
-  Index size_;
+  Index size_ = 0;
   Index row_stride_ = 3;
   Index column_stride_ = 1;
 };

@@ -4,7 +4,7 @@
 
 #include <dynsurf/core/progress.hpp>
 #include <dynsurf/surface/features.hpp>
-#include <dynsurf/surface/point_block.hpp>
+#include <dynsurf/surface/patch_summary.hpp>
 
 #include <algorithm>
 #include <cmath>
@@ -68,13 +68,22 @@ inline void bridge_gaps(RowMatrix<float>& values, const std::vector<bool>& lost)
   }
 }
 
-[[nodiscard]] inline PatchSignals patch_signals(const UnitSurface& surface, Summary summary,
-                                                const std::function<void(PointBlock&)>& evaluate,
-                                                const SignalOptions& options) {
-  require(options.fps >= 0 && std::isfinite(options.fps), "the frame rate is ", options.fps,
-          "; it must be finite and not negative");
-  const Vertices<float> first = surface.vertices(0);
-  const Seamless seamless = outward_seamless(first, surface.faces());
+/// A feature of any type.
+struct ErasedFeature {
+  std::function<void(PointBlock&)> evaluate;
+  Summary summary = Summary::mean;
+  bool pointwise = false;
+};
+
+/// What measuring needs of the first frame.
+struct SignalPlan {
+  PatchLayout layout;
+  std::vector<Tile> tiles;
+  std::vector<TileWeights> weights;  // By tile.
+};
+
+[[nodiscard]] inline SignalPlan plan_signals(const Vertices<float>& first, const Seamless& seamless,
+                                             const SignalOptions& options, Index tiling) {
   const Topology& topology = seamless.topology;
   const Index used = first.rows() - topology.defects().unused_vertices;
   const Index count = std::min(options.patches, std::max<Index>(used / 4, 1));
@@ -82,53 +91,88 @@ inline void bridge_gaps(RowMatrix<float>& values, const std::vector<bool>& lost)
   require(most <= max_patches, "the surface would have ", most, " patches, with ",
           topology.component_count(), " separate pieces; the limit is ", max_patches);
 
-  PatchSignals signals{
-      make_layout(first, topology, seamless.welded_to, {.count = count, .seed = options.seed}),
-      {},
-      {},
-      {},
-      surface.lost(),
-      options.fps,
-      options.patches};
-  const PatchLayout& layout = signals.layout;
+  SignalPlan plan;
+  Vector<double> areas;
+  parallel_invoke(
+      [&] {
+        plan.layout = make_layout(first, topology, seamless.welded_to,
+                                  {.count = count, .seed = options.seed});
+      },
+      [&] {
+        plan.tiles = make_tiles(topology, tiling);
+        areas = dynsurf::vertex_areas(first, topology);
+      });
+  plan.weights.resize(plan.tiles.size());
+  parallel_for(std::ssize(plan.tiles),
+               [&](Index i) { plan.weights[i] = {plan.tiles[i], plan.layout.to_vertices, areas}; });
+  return plan;
+}
+
+/// One thread's memory.
+struct SignalWork {
+  PointBlock points;
+  PatchMeans means;
+  std::vector<FrameLanes> sorted;
+};
+
+/// Writes the frames of `block`, which `work` has measured, to `signals`.
+inline void store_signals(const FrameBlock<FrameLanes>& block, SignalWork& work, Summary summary,
+                          const Patches& patches, PatchSignals& signals) {
+  const auto store = [&](RowMatrix<float>& to, Index p, Index output, const FrameLanes& value) {
+    std::copy_n(simd::unpack(value).data(), block.count(),
+                &to(p, output * signals.frames() + block.first()));
+  };
+  for (Index p = 0; p < patches.size(); ++p) {
+    for (Index c = 0, output = 0; c < work.points.channel_count(); ++c) {
+      const FrameLanes mean = work.means.mean(p, c);
+      if (summary == Summary::mean) {
+        store(signals.values, p, output++, mean);
+        continue;
+      }
+      for (const FrameLanes& value :
+           quantiles(work.points, c, patches.members[p], mean, work.sorted)) {
+        store(signals.values, p, output++, value);
+      }
+    }
+    store(signals.spans, p, 0, work.means.span(p, patches.neighbours[p]));
+  }
+}
+
+[[nodiscard]] inline PatchSignals patch_signals(const UnitSurface& surface,
+                                                const ErasedFeature& feature,
+                                                const SignalOptions& options) {
+  require(options.fps >= 0 && std::isfinite(options.fps), "the frame rate is ", options.fps,
+          "; it must be finite and not negative");
+  const Vertices<float> first = surface.vertices(0);
+  // Only the means of a feature of points can be gathered tile by tile.
+  const bool averaging = feature.summary == Summary::mean;
+  SignalPlan plan = plan_signals(first, surface.seamless(), options,
+                                 feature.pointwise && averaging ? tile_size : whole_mesh);
+  const Patches& patches = plan.layout.patches;
   const Index frames = surface.size();
-  const Index per_channel = summary == Summary::mean ? 1 : quantile_count;
-  const PatchSummariser summarise(layout, dynsurf::vertex_areas(first, topology));
-  signals.spans.resize(layout.size(), frames);
+  PatchSignals signals{{}, {}, {}, {}, surface.lost(), options.fps, options.patches};
+  signals.spans.resize(patches.size(), frames);
   std::once_flag sized;
   ProgressCounter counter(options.progress, "measuring frames", frames);
 
-  const auto measure = [&](const FrameBlock<FrameLanes>& block, PointBlock& points) {
-    points.fit(block, surface, topology);
-    evaluate(points);
-    const Index outputs = points.channel_count() * per_channel;
-    std::call_once(sized, [&] { signals.values.resize(layout.size(), outputs * frames); });
+  const auto measure = [&](const FrameBlock<FrameLanes>& block, SignalWork& work) {
+    work.points.start(block, surface);
+    work.means.reset(patches.size());
+    for (std::size_t i = 0; i < plan.tiles.size(); ++i) {
+      work.points.fit(plan.tiles[i]);
+      feature.evaluate(work.points);
+      work.means.add(plan.weights[i], work.points);
+    }
+    const Index outputs = work.points.channel_count() * (averaging ? 1 : quantile_count);
+    std::call_once(sized, [&] { signals.values.resize(patches.size(), outputs * frames); });
     require(outputs * frames == signals.values.cols(), "the feature's number of channels varies");
-    const auto store = [&](RowMatrix<float>& to, Index p, Index output, const FrameLanes& value) {
-      std::copy_n(simd::unpack(value).data(), block.count, &to(p, output * frames + block.first));
-    };
-    std::vector<FrameLanes> sorted;
-    for (Index c = 0; c < points.channel_count(); ++c) {
-      const auto channel = [&](Index v) { return points.channel(c, v); };
-      for (Index p = 0; p < layout.size(); ++p) {
-        const auto keep = [&](Index k, const FrameLanes& value) {
-          store(signals.values, p, c * per_channel + k, value);
-        };
-        if (summary == Summary::mean) {
-          keep(0, summarise.mean(p, channel));
-        } else {
-          summarise.quantiles(p, channel, sorted, keep);
-        }
-      }
-    }
-    for (Index p = 0; const FrameLanes& span : summarise.spans(block.positions)) {
-      store(signals.spans, p++, 0, span);
-    }
-    counter.advance(block.count);
+    store_signals(block, work, feature.summary, patches, signals);
+    counter.advance(block.count());
   };
-  for_each_block<FrameLanes, PointBlock>(surface, first.rows(), measure);
+  for_each_block<FrameLanes, SignalWork>(surface, first.rows(), measure);
   bridge_gaps(signals.values, signals.lost);
   bridge_gaps(signals.spans, signals.lost);
+  signals.layout = std::move(plan.layout);
   return signals;
 }
 
@@ -143,11 +187,10 @@ inline void bridge_gaps(RowMatrix<float>& values, const std::vector<bool>& lost)
 template <TrackedSequence S, Feature F = CurvatureFeature>
 [[nodiscard]] PatchSignals patch_signals(const S& sequence, const F& feature = {},
                                          const SignalOptions& options = {}) {
-  Summary summary = Summary::mean;
-  if constexpr (requires { feature.summary; }) summary = feature.summary;
-  PatchSignals signals = detail::patch_signals(
-      detail::UnitSurface(sequence), summary,
-      [&](detail::PointBlock& points) { points.evaluate(feature); }, options);
+  detail::ErasedFeature erased{[&](detail::PointBlock& points) { points.evaluate(feature); }};
+  erased.pointwise = PointFeature<F>;
+  if constexpr (requires { feature.summary; }) erased.summary = feature.summary;
+  PatchSignals signals = detail::patch_signals(detail::UnitSurface(sequence), erased, options);
   if constexpr (requires { feature.refine(signals.values, signals.layout); }) {
     signals.values = feature.refine(signals.values, signals.layout);
     detail::require(signals.values.rows() == signals.layout.size() && signals.outputs() > 0 &&

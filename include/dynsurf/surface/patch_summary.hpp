@@ -2,17 +2,17 @@
 /// @file
 /// Reduces per-vertex channels to per-patch outputs, for a frame in each SIMD lane.
 
-#include <dynsurf/surface/feature.hpp>
 #include <dynsurf/surface/patch_layout.hpp>
+#include <dynsurf/surface/point_block.hpp>
 
 #include <algorithm>
+#include <array>
 #include <limits>
 #include <span>
+#include <utility>
 #include <vector>
 
 namespace dynsurf::detail {
-
-using FrameLanes = Lanes<float>;
 
 /// The mask of the lanes that hold neither NaN nor an infinity.
 [[nodiscard]] inline auto is_finite(const FrameLanes& value) {
@@ -36,78 +36,158 @@ inline void sort_lanes(std::span<FrameLanes> values) {
   }
 }
 
-/// Summarises channels over the patches of one layout.
-class PatchSummariser {
+/// How much each vertex of one tile counts in the mean of each patch.
+class TileWeights {
  public:
-  /// `areas` has one entry per vertex. The layout must outlive the summariser.
-  PatchSummariser(const PatchLayout& layout, const Vector<double>& areas)
-      : patches_(layout.patches), weights_(layout.to_vertices.transpose()) {
-    for (Index i = 0; i < weights_.nonZeros(); ++i) {
-      weights_.valuePtr()[i] *= static_cast<float>(areas[weights_.innerIndexPtr()[i]]);
-    }
-  }
+  struct Entry {
+    int vertex;  // In the tile.
+    float weight;
+  };
 
-  /// The mean of `value(v)` around patch `p`, over the vertices at which it is defined.
-  template <class Value>
-  [[nodiscard]] FrameLanes mean(Index p, const Value& value) const {
-    const FrameLanes zero(0);
-    FrameLanes sum = zero;
-    FrameLanes total = zero;
-    for (Blend::InnerIterator entry(weights_, p); entry; ++entry) {
-      const FrameLanes here = value(entry.col());
-      const auto defined = is_finite(here);
-      sum += FrameLanes(entry.value()) * simd::select(defined, here, zero);
-      total += simd::select(defined, FrameLanes(entry.value()), zero);
-    }
-    return sum / total;
-  }
+  TileWeights() = default;
 
-  /// Calls `store(q, value)` for each quantile of `value(v)` over the vertices of patch `p`.
-  /// Undefined values count as the mean.
-  template <class Value, class Store>
-  void quantiles(Index p, const Value& value, std::vector<FrameLanes>& sorted,
-                 const Store& store) const {
-    const FrameLanes middle = mean(p, value);
-    sorted.clear();
-    for (const int v : patches_.members[p]) {
-      sorted.push_back(simd::select(is_finite(value(v)), value(v), middle));
+  /// `areas` has one entry for each vertex of the mesh.
+  TileWeights(const Tile& tile, const Blend& to_vertices, const Vector<double>& areas) {
+    std::vector<int> patches;
+    std::vector<Entry> entries;
+    for (int i = 0; i < tile.own; ++i) {
+      const int v = tile.vertices[i];
+      for (Blend::InnerIterator entry(to_vertices, v); entry; ++entry) {
+        patches.push_back(static_cast<int>(entry.col()));
+        entries.push_back({i, entry.value() * static_cast<float>(areas[v])});
+      }
     }
-    sort_lanes(sorted);
-    const Index last = std::ssize(sorted) - 1;
-    for (Index q = 0; q < quantile_count; ++q) {
-      const float place = static_cast<float>((2 * q + 1) * last) / (2 * quantile_count);
-      const auto below = static_cast<Index>(place);
-      const FrameLanes rise = sorted[std::min(below + 1, last)] - sorted[below];
-      store(q, sorted[below] + FrameLanes(place - static_cast<float>(below)) * rise);
-    }
-  }
-
-  /// For each patch, the mean distance from its centroid to those of its neighbours.
-  [[nodiscard]] std::vector<FrameLanes> spans(
-      const std::vector<Vec3<FrameLanes>>& positions) const {
-    const FrameLanes zero(0);
-    std::vector<Vec3<FrameLanes>> centroids(patches_.size(), {zero, zero, zero});
-    for (Index p = 0; p < patches_.size(); ++p) {
+    const IndexLists by_patch = group_by(patches, to_vertices.cols());
+    entries_.reserve(entries.size());
+    for (int p = 0; p < by_patch.size(); ++p) {
       float total = 0;
-      for (Blend::InnerIterator entry(weights_, p); entry; ++entry) {
-        centroids[p] += FrameLanes(entry.value()) * positions[entry.col()];
-        total += entry.value();
-      }
-      centroids[p] = FrameLanes(1 / total) * centroids[p];
+      for (const int i : by_patch[p]) total += entries_.emplace_back(entries[i]).weight;
+      if (!by_patch[p].empty()) runs_.push_back({p, by_patch[p].size(), total});
     }
-    std::vector<FrameLanes> spans(patches_.size(), zero);
-    for (Index p = 0; p < patches_.size(); ++p) {
-      for (const int q : patches_.neighbours[p]) {
-        const Vec3<FrameLanes> step = centroids[q] - centroids[p];
-        spans[p] += simd::sqrt(dot(step, step)) / static_cast<float>(patches_.neighbours[p].size());
-      }
+  }
+
+  /// Calls `use(p, entries, their total weight)` for each patch that the tile bears on.
+  template <class Use>
+  void for_each_patch(const Use& use) const {
+    for (const Entry* next = entries_.data(); const auto& [patch, size, total] : runs_) {
+      use(patch, std::span(std::exchange(next, next + size), size), FrameLanes(total));
     }
-    return spans;
   }
 
  private:
-  const Patches& patches_;
-  Blend weights_;  // #P × #V
+  struct Run {
+    int patch;
+    std::size_t size;
+    float total;
+  };
+
+  std::vector<Entry> entries_;
+  std::vector<Run> runs_;
 };
+
+/// The means of channels and of positions around each patch, gathered tile by tile.
+class PatchMeans {
+ public:
+  void reset(Index patches) {
+    centroids_.assign(patches, {});
+    sums_.clear();
+  }
+
+  /// Takes in one tile. Every tile must have as many channels.
+  void add(const TileWeights& weights, const PointBlock& points) {
+    channels_ = points.channel_count();
+    sums_.resize(centroids_.size() * channels_);
+    weights.for_each_patch([&](int p, Entries entries, const FrameLanes& total) {
+      centroids_[p].add({sum(entries, [&](int v) { return points.positions()[v]; }), total});
+      // Three channels at a time, and again with care where some value was undefined.
+      for (Index first = 0, last = channels_ - 1; first <= last; first += 3) {
+        const auto [x, y, z] = sum(entries, [&](int v) {
+          return Vec3{points.channel(first, v), points.channel(std::min(first + 1, last), v),
+                      points.channel(std::min(first + 2, last), v)};
+        });
+        const std::array parts{x, y, z};
+        for (Index c = first; c <= std::min(first + 2, last); ++c) {
+          const FrameLanes& part = parts[c - first];
+          sums_[p * channels_ + c].add(xsimd::all(is_finite(part))
+                                           ? Weighted<FrameLanes>{part, total}
+                                           : sum_defined(entries, points, c));
+        }
+      }
+    });
+  }
+
+  /// The mean of channel `c` around patch `p`, over the vertices at which it is defined.
+  [[nodiscard]] FrameLanes mean(Index p, Index c) const { return sums_[p * channels_ + c].mean(); }
+
+  /// The mean distance from the centroid of patch `p` to those of `others`.
+  [[nodiscard]] FrameLanes span(Index p, std::span<const int> others) const {
+    const Vec3<FrameLanes> centroid = centroids_[p].mean();
+    FrameLanes sum(0);
+    for (const int q : others) {
+      const Vec3<FrameLanes> step = centroids_[q].mean() - centroid;
+      sum += simd::sqrt(dot(step, step)) / static_cast<float>(others.size());
+    }
+    return sum;
+  }
+
+ private:
+  using Entries = std::span<const TileWeights::Entry>;
+
+  template <class T>
+  struct Weighted {
+    T sum{};
+    FrameLanes weight{};
+
+    void add(const Weighted& other) {
+      sum += other.sum;
+      weight += other.weight;
+    }
+    [[nodiscard]] T mean() const { return FrameLanes(1) / weight * sum; }
+  };
+
+  template <class Value>
+  static Vec3<FrameLanes> sum(Entries entries, const Value& value) {
+    Vec3<FrameLanes> part{};
+    for (const auto& [v, weight] : entries) part += FrameLanes(weight) * value(v);
+    return part;
+  }
+
+  static Weighted<FrameLanes> sum_defined(Entries entries, const PointBlock& points, Index c) {
+    const FrameLanes zero(0);
+    Weighted<FrameLanes> part;
+    for (const auto& [v, weight] : entries) {
+      const FrameLanes here = points.channel(c, v);
+      const auto defined = is_finite(here);
+      part.sum += FrameLanes(weight) * simd::select(defined, here, zero);
+      part.weight += simd::select(defined, FrameLanes(weight), zero);
+    }
+    return part;
+  }
+
+  Index channels_ = 0;
+  std::vector<Weighted<Vec3<FrameLanes>>> centroids_;
+  std::vector<Weighted<FrameLanes>> sums_;  // By patch, then channel.
+};
+
+/// The quantiles of channel `c` over some `vertices`. Undefined values count as `middle`.
+[[nodiscard]] inline std::array<FrameLanes, quantile_count> quantiles(
+    const PointBlock& points, Index c, std::span<const int> vertices, const FrameLanes& middle,
+    std::vector<FrameLanes>& sorted) {
+  sorted.clear();
+  for (const int v : vertices) {
+    const FrameLanes value = points.channel(c, v);
+    sorted.push_back(simd::select(is_finite(value), value, middle));
+  }
+  sort_lanes(sorted);
+  const Index last = std::ssize(sorted) - 1;
+  std::array<FrameLanes, quantile_count> found;
+  for (Index q = 0; q < quantile_count; ++q) {
+    const float place = static_cast<float>((2 * q + 1) * last) / (2 * quantile_count);
+    const auto below = static_cast<Index>(place);
+    const FrameLanes rise = sorted[std::min(below + 1, last)] - sorted[below];
+    found[q] = sorted[below] + FrameLanes(place - static_cast<float>(below)) * rise;
+  }
+  return found;
+}
 
 }  // namespace dynsurf::detail

@@ -1,10 +1,9 @@
 #pragma once
 /// @file
-/// Evaluates a feature on a block of frames.
+/// Evaluates a feature on a block of frames, tile by tile.
 
 #include <dynsurf/geometry/curvature_tensor.hpp>
 #include <dynsurf/geometry/frame_block.hpp>
-#include <dynsurf/surface/patch_summary.hpp>
 #include <dynsurf/surface/unit_surface.hpp>
 
 #include <algorithm>
@@ -12,20 +11,35 @@
 
 namespace dynsurf::detail {
 
-/// The `SurfacePoint`s of a block of frames, and a feature's channels at them.
+using FrameLanes = Lanes<float>;
+
+/// The `SurfacePoint`s of one tile in a block of frames, and a feature's channels at them.
 class PointBlock {
  public:
-  /// The arguments must stay as they are until the next call.
-  void fit(const FrameBlock<FrameLanes>& block, const UnitSurface& surface,
-           const Topology& topology) {
+  /// Turns to another block. The arguments must stay as they are until the next call.
+  void start(const FrameBlock<FrameLanes>& block, const UnitSurface& surface) {
     block_ = &block;
-    faces_ = &topology.faces();
-    field_.fit(block.positions, topology);
-    if (!surface.is_corrected()) return;
-    corrected_.resize(block.positions.size() * 6 * width);
-    for (Index lane = 0; lane < block.count; ++lane) {
-      const CurvatureTensors tensors = surface.curvature(block.first + lane);
-      for (Index i = 0; i < tensors.size(); ++i) corrected_[i * width + lane] = tensors.data()[i];
+    faces_ = &surface.faces();
+    corrected_.resize(surface.is_corrected() ? block.count() : 0);
+    for (Index t = block.first(); CurvatureTensors & tensors : corrected_) {
+      tensors = surface.curvature(t++);
+    }
+  }
+
+  /// Turns to another tile, likewise. For a feature of frames it must be the whole mesh.
+  void fit(const Tile& tile) {
+    tile_ = &tile;
+    block_->gather(tile.vertices, positions_);
+    field_.fit(positions_, tile);
+    if (corrected_.empty()) return;
+    given_.resize(tile.own * 6 * width);
+    for (Index v = 0; v < tile.own; ++v) {
+      for (Index lane = 0; lane < width; ++lane) {
+        const auto tensor = corrected_[std::min(lane, block_->count() - 1)].row(tile.vertices[v]);
+        for (Index c = 0; c < 6; ++c) {
+          given_[(6 * v + c) * width + lane] = tensor[c];
+        }
+      }
     }
   }
 
@@ -55,6 +69,7 @@ class PointBlock {
     }
   }
 
+  [[nodiscard]] const std::vector<Vec3<FrameLanes>>& positions() const { return positions_; }
   [[nodiscard]] Index channel_count() const { return count_; }
   [[nodiscard]] FrameLanes channel(Index c, Index v) const {
     return simd::load<FrameLanes>(&channels_[place(c, v)]);
@@ -63,14 +78,14 @@ class PointBlock {
  private:
   static constexpr Index width = lane_count<FrameLanes>;
 
-  [[nodiscard]] Index vertex_count() const { return std::ssize(block_->positions); }
+  [[nodiscard]] Index vertex_count() const { return tile_->own; }
   [[nodiscard]] Index place(Index c, Index v) const { return (c * vertex_count() + v) * width; }
 
   [[nodiscard]] SurfacePoint<FrameLanes> point(Index v) const {
-    SurfacePoint<FrameLanes> here{block_->positions[v], field_.element(v).normal,
-                                  field_.element(v).area, field_.shape_operator(v)};
+    SurfacePoint<FrameLanes> here{positions_[v], field_.element(v).normal, field_.element(v).area,
+                                  field_.shape_operator(v)};
     for (Index c = 0; c < 6 && !corrected_.empty(); ++c) {
-      here.curvature[c] = simd::load<FrameLanes>(&corrected_[(6 * v + c) * width]);
+      here.curvature[c] = simd::load<FrameLanes>(&given_[(6 * v + c) * width]);
     }
     return here;
   }
@@ -78,16 +93,16 @@ class PointBlock {
   [[nodiscard]] std::vector<Frame> frames() const {
     const Index count = vertex_count();
     std::vector<Frame> frames;
-    frames.reserve(block_->count);
-    for (Index lane = 0; lane < block_->count; ++lane) {
-      frames.push_back({block_->first + lane, Vertices<float>(count, 3), Vertices<float>(count, 3),
-                        CurvatureTensors(count, 6), *faces_});
+    frames.reserve(block_->count());
+    for (Index lane = 0; lane < block_->count(); ++lane) {
+      frames.push_back({block_->first() + lane, Vertices<float>(count, 3),
+                        Vertices<float>(count, 3), CurvatureTensors(count, 6), *faces_});
     }
     for (Index v = 0; v < count; ++v) {
       const auto spread = [&](auto member, const auto& values) {
         for (Index c = 0; const FrameLanes& lanes : values) {
           const auto each = simd::unpack(lanes);
-          for (Index lane = 0; lane < block_->count; ++lane)
+          for (Index lane = 0; lane < block_->count(); ++lane)
             (frames[lane].*member)(v, c) = each[lane];
           ++c;
         }
@@ -102,8 +117,11 @@ class PointBlock {
 
   const FrameBlock<FrameLanes>* block_ = nullptr;
   const Faces* faces_ = nullptr;
+  const Tile* tile_ = nullptr;
+  std::vector<CurvatureTensors> corrected_;  // By frame, if the sequence supplies them.
+  std::vector<Vec3<FrameLanes>> positions_;
   CurvatureField<FrameLanes> field_;
-  std::vector<float, Eigen::aligned_allocator<float>> corrected_;
+  std::vector<float, Eigen::aligned_allocator<float>> given_;  // Those of the tile, in lanes.
   std::vector<float, Eigen::aligned_allocator<float>> channels_;
   Index count_ = 0;
 };

@@ -25,8 +25,8 @@ concept CorrectedSequence = TrackedSequence<S> && requires(const S& sequence, In
 namespace detail {
 
 /// The topology of a mesh with its seams closed, wound outward.
-[[nodiscard]] inline Seamless outward_seamless(const Vertices<float>& vertices,
-                                               const Faces& faces) {
+template <Real Scalar>
+[[nodiscard]] Seamless outward_seamless(const Vertices<Scalar>& vertices, const Faces& faces) {
   Seamless seamless = close_seams(vertices, faces);
   if (dynsurf::is_wound_inward(vertices, seamless.topology))
     seamless.topology = seamless.topology.reversed();
@@ -38,8 +38,7 @@ namespace detail {
 class UnitSurface {
  public:
   template <TrackedSequence S>
-  explicit UnitSurface(const S& sequence)
-      : faces_(sequence.faces().template cast<int>()), lost_(sequence.size()) {
+  explicit UnitSurface(const S& sequence) : lost_(sequence.size()) {
     if constexpr (CorrectedSequence<S>) {
       for (Index t = 0; t < size(); ++t) lost_[t] = sequence.lost(t);
     }
@@ -47,7 +46,8 @@ class UnitSurface {
     require(first_ < size(), "the sequence has no frame", size() > 0 ? " that was not lost" : "");
 
     const Vertices<double> first = sequence.vertices(first_).template cast<double>();
-    const Vector<double> areas = dynsurf::vertex_areas(first, Topology(faces_, first.rows()));
+    seamless_ = outward_seamless(first, sequence.faces().template cast<int>());
+    const Vector<double> areas = dynsurf::vertex_areas(first, seamless_.topology);
     const double unit = std::sqrt(areas.sum());
     require(unit > 0 && std::isfinite(unit), "the surface's area is ", areas.sum());
     using Scalar = SequenceScalar<S>;
@@ -70,7 +70,8 @@ class UnitSurface {
   }
 
   [[nodiscard]] Index size() const { return std::ssize(lost_); }
-  [[nodiscard]] const Faces& faces() const { return faces_; }
+  [[nodiscard]] const Seamless& seamless() const { return seamless_; }
+  [[nodiscard]] const Faces& faces() const { return seamless_.topology.faces(); }
   /// A lost frame reads as the first that is not.
   [[nodiscard]] Vertices<float> vertices(Index t) const { return vertices_(lost_[t] ? first_ : t); }
   [[nodiscard]] const std::vector<bool>& lost() const { return lost_; }
@@ -78,7 +79,7 @@ class UnitSurface {
   [[nodiscard]] CurvatureTensors curvature(Index t) const { return curvature_(t); }
 
  private:
-  Faces faces_;
+  Seamless seamless_;
   std::vector<bool> lost_;
   Index first_ = 0;
   std::function<Vertices<float>(Index)> vertices_;
