@@ -1,9 +1,11 @@
 #pragma once
-// The forest, camera and joint loaders. A forest that is accepted is also saved again and applied.
+// The loaders of forests, cameras, joints and tracking logs. A forest that is accepted is also
+// saved again and applied.
 
 #include <dynsurf/io/cameras.hpp>
 #include <dynsurf/io/forest.hpp>
 #include <dynsurf/io/joints.hpp>
+#include <dynsurf/io/tracked_folder.hpp>
 
 #include "fuzz/target.hpp"
 #include "support/shapes.hpp"
@@ -51,6 +53,8 @@ inline void load_joints(std::string_view bytes) {
   expect(accepts([&] { (void)canonical_rotation(torso); }), "joints that give a direction");
 }
 
+inline void load_log(std::string_view bytes) { (void)detail::parse_track_log(bytes, "track.json"); }
+
 inline std::vector<Target> tracking_targets() {
   return {{"forest", load_forest, forest_seeds},
           {"joints", load_joints,
@@ -58,6 +62,8 @@ inline std::vector<Target> tracking_targets() {
              return std::vector<std::string>{
                  "joint,x,y,z\ntorso,0,0,0\nLShoulder,1,1,0\nRShoulder,-1,1,0\n"};
            }},
+          {"track-log", load_log,
+           [] { return std::vector<std::string>{R"({"frames":[{"file":"a.obj","lost":true}]})"}; }},
           {"camera", load_camera, [] {
              return std::vector<std::string>{"CONTOUR\n800 0 400 0\n0 800 300 0\n0 0 1 2.5\n"};
            }}};

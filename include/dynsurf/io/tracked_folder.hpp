@@ -20,6 +20,31 @@ inline constexpr std::string_view track_log_name = "track.json";
 /// The raw frames' curvature at the tracked vertices: frames × vertices × 6, as in the log.
 inline constexpr std::string_view track_curvature_name = "curvature.npy";
 
+namespace detail {
+
+struct LoggedFrame {
+  std::string file;
+  bool lost = false;
+};
+
+[[nodiscard]] inline std::vector<LoggedFrame> parse_track_log(std::string_view bytes,
+                                                              const Path& file) {
+  const nlohmann::json document = nlohmann::json::parse(bytes, nullptr, false);
+  std::vector<LoggedFrame> log;
+  try {
+    require(!document.is_discarded(), "it is not JSON");
+    JsonReader(document).list("frames", log, [](const auto& at, LoggedFrame& frame) {
+      at("file", frame.file);
+      at("lost", frame.lost);
+    });
+  } catch (const InvalidInput& error) {
+    fail_in(file, "the log is damaged: ", error.what());
+  }
+  return log;
+}
+
+}  // namespace detail
+
 /// A `CorrectedSequence` streamed from the output folder of a tracking run.
 class TrackedFolder {
  public:
@@ -36,14 +61,14 @@ class TrackedFolder {
         curvature_file_(frames_.origin_path().parent_path() / track_curvature_name),
         layout_(detail::read_array_layout(curvature_file_)) {
     const Path log_file = curvature_file_.parent_path() / track_log_name;
-    const std::vector<Entry> log = read_log(log_file);
+    const auto log = detail::parse_track_log(read_file(log_file), log_file);
     const std::vector<Index> shape{std::ssize(log), frames_.origin().vertices.rows(), 6};
     if (layout_.shape != shape || layout_.fortran_order) {
       detail::fail_in(curvature_file_, "its shape is ", detail::shape_text(layout_.shape),
                       ", but the frames need ", detail::shape_text(shape), " in C order");
     }
     std::map<Path, Index> row_of;
-    for (Index row = 0; const Entry& entry : log)
+    for (Index row = 0; const detail::LoggedFrame& entry : log)
       row_of[curvature_file_.parent_path() / entry.file] = row++;
     for (Index t = 0; t < size(); ++t) {
       const auto found = row_of.find(frames_.path(t));
@@ -71,26 +96,6 @@ class TrackedFolder {
   }
 
  private:
-  struct Entry {
-    std::string file;
-    bool lost = false;
-  };
-
-  static std::vector<Entry> read_log(const Path& file) {
-    const nlohmann::json document = nlohmann::json::parse(read_file(file), nullptr, false);
-    std::vector<Entry> log;
-    try {
-      detail::require(!document.is_discarded(), "it is not JSON");
-      detail::JsonReader(document).list("frames", log, [](const auto& at, Entry& entry) {
-        at("file", entry.file);
-        at("lost", entry.lost);
-      });
-    } catch (const InvalidInput& error) {
-      detail::fail_in(file, "the log is damaged: ", error.what());
-    }
-    return log;
-  }
-
   FileSequence<float> frames_;
   Path curvature_file_;
   detail::ArrayLayout layout_;  // Of one frame.
