@@ -8,6 +8,7 @@
 #include <dynsurf/core/random.hpp>
 
 #include <algorithm>
+#include <bit>
 #include <span>
 #include <utility>
 #include <vector>
@@ -133,17 +134,29 @@ class MedoidSearch {
   [[nodiscard]] std::vector<float> price_panel(const DistanceSketch& sketch, Index panel) const {
     using L = Lanes<float>;
     const auto narrow = [](Scalar value) { return L(float(std::min(value, Scalar(1e30)))); };
-    std::vector<float> prices(sketch.width() * (k() + 1));
-    float* const gain = &prices[sketch.width() * k()];
-    for (Index i = 0; i < table_.size(); ++i) {
-      const L near = narrow(items_[i].near);
-      const L far = narrow(items_[i].far);
-      float* const loss = &prices[sketch.width() * items_[i].first];
-      sketch.read(panel, i, [&](Index candidate, const L& distance) {
-        add_share(distance, near, far, gain + candidate, loss + candidate);
-      });
+    const Index count = table_.size();
+    const Index size = sketch.width() * (k() + 1);
+    // Threads share the items, in parts that are long beside the prices that each has to itself.
+    const Index parts =
+        std::bit_floor<std::size_t>(std::clamp<Index>(count / (512 + 4 * k()), 1, 8));
+    std::vector<std::vector<float>> prices(parts);
+    parallel_for(parts, [&](Index part) {
+      prices[part].resize(size);
+      float* const losses = prices[part].data();
+      float* const gain = losses + sketch.width() * k();
+      for (Index i = count * part / parts, end = count * (part + 1) / parts; i < end; ++i) {
+        const L near = narrow(items_[i].near);
+        const L far = narrow(items_[i].far);
+        float* const loss = losses + sketch.width() * items_[i].first;
+        sketch.read(panel, i, [&](Index candidate, const L& distance) {
+          add_share(distance, near, far, gain + candidate, loss + candidate);
+        });
+      }
+    });
+    for (Index part = 1; part < parts; ++part) {
+      Vector<float>::Map(prices[0].data(), size) += Vector<float>::Map(prices[part].data(), size);
     }
-    return prices;
+    return std::move(prices[0]);
   }
 
   /// Prices one candidate afresh, in double, and makes its best swap if that lowers the cost.

@@ -25,7 +25,7 @@ template <class Options, class Run>
 [[nodiscard]] auto cheapest_run(const Options& options, const Run& run) {
   using Result = decltype(run(Random()));
   std::vector<Result> results(options.restarts);
-  parallel_for(options.restarts, [&](Index i) { results[i] = run(Random(options.seed, i + 1)); });
+  parallel_tasks(options.restarts, [&](Index i) { results[i] = run(Random(options.seed, i + 1)); });
   return std::move(
       *std::min_element(results.begin(), results.end(),
                         [](const Result& a, const Result& b) { return a.cost < b.cost; }));
