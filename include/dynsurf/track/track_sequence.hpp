@@ -6,6 +6,7 @@
 #include <dynsurf/mesh/sequence.hpp>
 #include <dynsurf/track/tracker.hpp>
 
+#include <algorithm>
 #include <array>
 #include <optional>
 #include <type_traits>
@@ -19,8 +20,8 @@ using RawFrame = std::remove_cvref_t<decltype(std::declval<const S&>().mesh(0))>
 
 /// Runs `tracker` over the sequence and calls `on_frame(t, raw mesh, tracked frame)` for each.
 ///
-/// The calls come in order and never two at once, but from any thread: with threads, frame t + 1
-/// is read and frame t - 1 delivered while frame t is tracked. Three frames are held at a time.
+/// The calls come in order and never two at once, but from any thread: with threads, one frame
+/// is read, one placed, one finished and one delivered at once. Four are held at a time.
 /// @throws InvalidInput, naming the frame, if one cannot be observed.
 /// @throws Cancelled if `progress` returns false.
 template <RawSequence S, Real Scalar,
@@ -30,30 +31,37 @@ void track_sequence(const S& sequence, Tracker<Scalar>& tracker, OnFrame&& on_fr
   struct Slot {
     std::optional<RawFrame<S>> raw;
     Observation observation;
+    Placement placement;
     TrackedFrame<Scalar> tracked;
   };
   const Index count = sequence.size();
   ProgressCounter counter(progress, "tracking", count);
-  std::array<Slot, 3> slots;
-  for (Index now = -1; now <= count; ++now) {
-    parallel_for(3, [&](Index stage) {
-      const Index t = now + std::array{0, 1, -1}[stage];  // The longest task starts first.
-      if (t < 0 || t >= count) return;
-      auto& [raw, observation, tracked] = slots[t % 3];
-      if (t == now) {
-        tracked = tracker.track(std::move(observation));
-      } else if (t < now) {
-        on_frame(t, std::as_const(*raw), std::as_const(tracked));
-        counter.advance();
-      } else {
-        raw.emplace(sequence.mesh(t));
-        try {
-          observation = tracker.observe(*raw);
-        } catch (const InvalidInput& error) {
-          detail::fail("frame ", t, ": ", error.what());
-        }
-      }
-    });
+  std::array<Slot, 4> slots;
+  const auto read = [&](Index t, Slot& slot) {
+    slot.raw.emplace(sequence.mesh(t));
+    try {
+      slot.observation = tracker.observe(*slot.raw);
+    } catch (const InvalidInput& error) {
+      detail::fail("frame ", t, ": ", error.what());
+    }
+  };
+  const auto place = [&](Index /*t*/, Slot& slot) {
+    slot.placement = tracker.place(std::move(slot.observation));
+  };
+  const auto finish = [&](Index /*t*/, Slot& slot) {
+    slot.tracked = tracker.finish(std::exchange(slot.placement, {}));
+  };
+  const auto deliver = [&](Index t, const Slot& slot) {
+    on_frame(t, *slot.raw, slot.tracked);
+    counter.advance();
+  };
+  for (Index now = 0; now < count + 3; ++now) {
+    const auto stage = [&](Index lag, const auto& work) {
+      return [&, t = now - lag] {
+        if (t >= 0 && t < count) work(t, slots[t % slots.size()]);
+      };
+    };
+    parallel_invoke(stage(1, place), stage(0, read), stage(3, deliver), stage(2, finish));
   }
 }
 

@@ -52,6 +52,12 @@ struct Observation {
   detail::tracking::Frame frame;  ///< Opaque.
 };
 
+/// A frame with the patches that `Tracker::place` has fitted to it.
+struct Placement {
+  detail::tracking::Registered patches;  ///< Opaque.
+  detail::tracking::Frame frame;         ///< Likewise.
+};
+
 /// The patch tracker of Cagniart, Boyer and Ilic (2010), one frame at a time, in constant memory.
 ///
 /// Seams and triangle soup are welded inside, and frames may be wound either way. Equal input
@@ -109,53 +115,20 @@ class Tracker {
 
   /// Likewise for what this tracker has observed.
   TrackedFrame<Scalar> track(Observation observation) {
-    Frame& frame = observation.frame;
-    match_sides(frame);
-    return finish(search_.next(subject_, frame), frame);
+    return finish(place(std::move(observation)));
   }
 
-  /// The forest's matches in what would be the next frame. `track` finds them by itself.
-  /// @throws InvalidInput if there is no forest.
-  [[nodiscard]] std::vector<Detection> detect(const Observation& observation) const {
-    std::vector<Detection> detections;
-    for (const auto& anchor : search_.detect(subject_, observation.frame)) {
-      detections.push_back(
-          {subject_.units.to_input(anchor.target), {anchor.vertex, anchor.confidence}});
-    }
-    return detections;
+  /// The first half of `track`: fits the patches.
+  [[nodiscard]] Placement place(Observation observation) {
+    match_sides(observation.frame);
+    return {search_.next(subject_, observation.frame), std::move(observation.frame)};
   }
 
- private:
-  using View = detail::VertexView<double>;
-  using Vec3 = detail::tracking::Vec3;
-  using Frame = detail::tracking::Frame;
-  using Registered = detail::tracking::Registered;
-
-  static TrackOptions checked(const TrackOptions& options) {
-    detail::require(options.patches >= 1 && options.patches <= 2000, "the patch count is ",
-                    options.patches, ", not 1 to 2000");
-    detail::require(options.rigidity >= 0.01 && options.rigidity <= 100, "the rigidity is ",
-                    options.rigidity, ", not 0.01 to 100");
-    detail::require(options.max_iterations >= 1, "the iteration limit is ", options.max_iterations,
-                    "; it must be at least 1");
-    return options;
-  }
-
-  /// A sheet has no inside to tell its front by, so it takes the side that the template shows.
-  void match_sides(Frame& frame) const {
-    if (std::min(frame.bulk.facing.norm(), subject_.bulk.facing.norm()) < 0.4F) return;
-    Vec3 facing = Vec3::Zero();
-    for (const auto& sample : subject_.samples) {
-      facing += search_.trusted()[subject_.patch_of[sample.vertex]].rotation * sample.normal *
-                sample.area;
-    }
-    if (facing.dot(frame.bulk.facing) >= 0) return;
-    frame.coarse.reverse();
-    frame.fine.reverse();
-  }
-
-  TrackedFrame<Scalar> finish(const Registered& best, const Frame& frame) {
+  /// The second half: fits the vertices. Frames come in the order in which they were placed, and
+  /// the next may be placed meanwhile.
+  TrackedFrame<Scalar> finish(const Placement& placement) {
     using namespace detail::tracking;
+    const auto& [best, frame] = placement;
     std::vector<Block> surface = subject_.model.posed(subject_.model.whole(), best.poses);
     if (best.misfit.lost()) {
       vertex_fit_.reset();
@@ -182,6 +155,45 @@ class Tracker {
           subject_.units.to_input(points[subject_.welded_of[v]]).template cast<Scalar>();
     }
     return result;
+  }
+
+  /// The forest's matches in what would be the next frame. `track` finds them by itself.
+  /// @throws InvalidInput if there is no forest.
+  [[nodiscard]] std::vector<Detection> detect(const Observation& observation) const {
+    std::vector<Detection> detections;
+    for (const auto& anchor : search_.detect(subject_, observation.frame)) {
+      detections.push_back(
+          {subject_.units.to_input(anchor.target), {anchor.vertex, anchor.confidence}});
+    }
+    return detections;
+  }
+
+ private:
+  using View = detail::VertexView<double>;
+  using Vec3 = detail::tracking::Vec3;
+  using Frame = detail::tracking::Frame;
+
+  static TrackOptions checked(const TrackOptions& options) {
+    detail::require(options.patches >= 1 && options.patches <= 2000, "the patch count is ",
+                    options.patches, ", not 1 to 2000");
+    detail::require(options.rigidity >= 0.01 && options.rigidity <= 100, "the rigidity is ",
+                    options.rigidity, ", not 0.01 to 100");
+    detail::require(options.max_iterations >= 1, "the iteration limit is ", options.max_iterations,
+                    "; it must be at least 1");
+    return options;
+  }
+
+  /// A sheet has no inside to tell its front by, so it takes the side that the template shows.
+  void match_sides(Frame& frame) const {
+    if (std::min(frame.bulk.facing.norm(), subject_.bulk.facing.norm()) < 0.4F) return;
+    Vec3 facing = Vec3::Zero();
+    for (const auto& sample : subject_.samples) {
+      facing += search_.trusted()[subject_.patch_of[sample.vertex]].rotation * sample.normal *
+                sample.area;
+    }
+    if (facing.dot(frame.bulk.facing) >= 0) return;
+    frame.coarse.reverse();
+    frame.fine.reverse();
   }
 
   TrackOptions options_;
