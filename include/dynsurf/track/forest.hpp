@@ -22,6 +22,7 @@ struct ForestSite {
   /// Its position, then its distances along the surface to five extremities. Those keep a hand
   /// apart from the hip that it rests on.
   using Label = Eigen::Matrix<float, 8, 1>;
+  static constexpr int extremities = 5;  ///< How many.
 
   int vertex = 0;  ///< The template's vertex.
   Label label;     ///< What the trees regress.

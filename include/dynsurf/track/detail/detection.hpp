@@ -23,7 +23,12 @@ class Detector {
     require(data().template_vertices == std::ssize(subject.welded_of),
             "the forest was trained for another template, of ", data().template_vertices,
             " vertices; this one has ", subject.welded_of.size());
+    limb_of_.assign(subject.welded_of.size(), -1);
     for (const auto& [vertex, label] : data().sites) {
+      constexpr float forearm = 12;
+      Index limb = 0;
+      if (label.tail<ForestSite::extremities>().minCoeff(&limb) < forearm)
+        limb_of_[vertex] = static_cast<int>(limb);
       const float apart =
           (subject.samples[subject.welded_of[vertex]].point - label.head<3>()).norm();
       require(apart < 0.1F,
@@ -63,7 +68,8 @@ class Detector {
                          .weight = seen.area * confidence * confidence,
                          .confidence = confidence,
                          .patch = subject.patch_of[own],
-                         .vertex = vertex});
+                         .vertex = vertex,
+                         .limb = limb_of_[vertex]});
     }
     return anchors;
   }
@@ -134,6 +140,7 @@ class Detector {
 
   std::shared_ptr<const Forest> forest_;
   Compass compass_;
+  std::vector<int> limb_of_;  // By the template's vertex.
 };
 
 }  // namespace dynsurf::detail::tracking

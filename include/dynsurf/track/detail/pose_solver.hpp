@@ -136,7 +136,9 @@ class PoseSolver {
  public:
   PoseSolver() = default;
   explicit PoseSolver(const PatchModel& model)
-      : system_(model.neighbours()), settled_(model.joints().size(), Vec6::Zero()) {}
+      : system_(model.neighbours()),
+        settled_(model.joints().size(), Vec6::Zero()),
+        moves_(model.size(), Vec6::Zero()) {}
 
   /// Makes `poses` the shape that the viscous term holds on to.
   void settle(const PatchModel& model, const Poses& poses) {
@@ -147,9 +149,12 @@ class PoseSolver {
     }
   }
 
-  /// Moves `poses` by one step. Returns the farthest that a centre went.
+  /// Moves `poses` by one step. Returns the farthest that the step asks a centre to go.
+  ///
+  /// Matches trail a sliding surface, so its steps shrink by a steady ratio. With `coast`, a patch
+  /// also repeats its last move by the ratio that it shows (Aitken's extrapolation).
   float step(const PatchModel& model, const std::vector<Pull>& pulls, const Rigidity& rigidity,
-             Poses& poses) {
+             Poses& poses, bool coast = false) {
     constexpr float damping = 1e-3F;
     std::vector<Mat6> diagonal(model.size());
     std::vector<Vec6> steps(model.size());
@@ -169,12 +174,15 @@ class PoseSolver {
 
     float farthest = 0;
     for (int k = 0; k < model.size(); ++k) {
-      const Vec3 turn = steps[k].head<3>();  // The linear model holds only so far.
+      const Vec3 shift = steps[k].tail<3>(), before = moves_[k].tail<3>();
+      farthest = std::max(farthest, shift.norm());
+      const float ratio = coast ? shift.dot(before) / (before.squaredNorm() + 1e-9F) : 0;
+      moves_[k] = steps[k] + std::clamp(ratio, 0.F, 0.8F) * moves_[k];
+      const Vec3 turn = moves_[k].head<3>();  // The linear model holds only so far.
       const Eigen::Quaternionf turned(rotation_by(turn / std::max(1.F, turn.norm() / 0.7F)) *
                                       poses[k].rotation);
       poses[k].rotation = turned.normalized().toRotationMatrix();
-      poses[k].centre += steps[k].tail<3>();
-      farthest = std::max(farthest, steps[k].tail<3>().norm());
+      poses[k].centre += moves_[k].tail<3>();
     }
     return farthest;
   }
@@ -213,6 +221,7 @@ class PoseSolver {
 
   BlockCholesky system_;
   std::vector<Vec6> settled_;  // Each joint's gap and twist, in its own frame.
+  std::vector<Vec6> moves_;    // Each patch's last turn and shift.
 };
 
 }  // namespace dynsurf::detail::tracking

@@ -18,6 +18,7 @@ struct Anchor {
   Vec3 normal;  ///< Of the frame, at the target.
   float weight, confidence;
   int patch, vertex;
+  int limb;  ///< The extremity that the vertex is near, or -1.
 };
 
 using Anchors = std::vector<Anchor>;
@@ -47,7 +48,8 @@ struct Start {
   static constexpr float wide = 36;       ///< After a failure.
   static constexpr float predicted = 16;  ///< From the frames before.
   static constexpr float detected = 4;    ///< With a forest's anchors.
-  static constexpr float close = 1.5;  ///< When those confirm the start. It skips the coarse stage.
+  static constexpr float close =
+      0.6F;  ///< When those confirm the start. It skips the coarse stage.
 
   Poses poses;
   Poses settled;  ///< The shape that the viscous rigidity holds on to.
@@ -89,30 +91,33 @@ class Registration {
     Registered result{start.poses};
     solver_.settle(model, start.settled);
     std::vector<float> variances(model.size(), start.variance);
-    const float anchoring = 3.5F * distrust(noise) * distrust(noise);
-    const float elastic = 0.1F + 9 * distrust(noise);
+    // On noisy frames the template resists drift. Anchors that confirm the start do that better:
+    // most of its hold then passes to the frame before, and the fit can lie closer to this one.
+    const float doubt = distrust(noise);
+    const bool confirmed = start.variance <= Start::close;
+    const Tether tether{Anchor::tolerance, (confirmed ? 1.2F : 3.5F) * doubt * doubt, true};
+    const float passed = confirmed ? 6.5F * doubt : 0;
+    const float elastic = 0.1F + 9 * doubt - passed;
 
-    const auto iterate = [&](const Skin& skin, const Cloud& cloud, float viscous, float tolerance,
-                             int most) {
-      most = std::min(max_iterations_, result.iterations + most);
-      while (result.iterations < most) {
+    const auto iterate = [&](const Stage& stage) {
+      for (int done = 0; done < stage.most && result.iterations < max_iterations_; ++done) {
         ++result.iterations;
         // While the matches are far and unsure, the subject moves nearly as one body.
         const float mean = std::accumulate(variances.begin(), variances.end(), 0.F) /
                            static_cast<float>(model.size());
         const Rigidity rigidity{rigidity_ * elastic,
-                                rigidity_ * (viscous + 4 * std::max(mean - 1, 0.F))};
-        association_.run(model, skin, result.poses, cloud, variances);
-        pull(model, start.anchors, result.poses, {Anchor::tolerance, anchoring, true},
-             association_.pulls());
-        const float moved = solver_.step(model, association_.pulls(), rigidity, result.poses);
-        if (moved < tolerance && mean < Start::detected) return true;
+                                rigidity_ * (stage.viscous + 4 * std::max(mean - 1, 0.F))};
+        association_.run(model, stage.skin, result.poses, stage.cloud, variances);
+        pull(model, start.anchors, result.poses, tether, association_.pulls());
+        const float moved = solver_.step(model, association_.pulls(), rigidity, result.poses,
+                                         stage.coast && done >= 2);
+        if (moved < stage.tolerance && mean < Start::detected) return true;
       }
       return false;
     };
-    if (start.variance > Start::close)
-      iterate(model.coarse(), frame.coarse, 6, 0.3F, max_iterations_ / 2);
-    result.converged = iterate(model.fine(), frame.fine, 1.5F, 0.05F + 0.4F * noise, 10);
+    if (!confirmed) iterate({model.coarse(), frame.coarse, 6, 0.3F, max_iterations_ / 2, false});
+    result.converged =
+        iterate({model.fine(), frame.fine, 1.5F + passed, 0.05F + 0.4F * noise, 10, true});
     result.noise = association_.noise();
     result.misfit = Misfit(model, result.poses, frame);
     result.consensus = Consensus(model, start.anchors, result.poses);
@@ -130,6 +135,15 @@ class Registration {
   }
 
  private:
+  struct Stage {
+    const Skin& skin;
+    const Cloud& cloud;
+    float viscous;
+    float tolerance;  // It ends when no patch is asked to go this far,
+    int most;         // or after so many iterations.
+    bool coast;
+  };
+
   struct Tether {
     float scale;  // Anchors much farther off than this are ignored (Geman and McClure).
     float strength;

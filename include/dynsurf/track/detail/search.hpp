@@ -117,7 +117,7 @@ class PoseSearch {
     }
     // The coarse stage has nothing to do if each part is where the forest finds it, and about as
     // close to the frame as the frames' noise lets it be.
-    if (agreement() > 0.9F && distance < 5 * noise_) start.variance = Start::close;
+    if (agreement() > 0.85F && distance < 7 * noise_) start.variance = Start::close;
     attempt(subject, frame, start);
     if (placed_) {
       if (in_doubt()) attempt_afresh(subject, frame, detector_->orientation(subject, best_->poses));
@@ -126,6 +126,15 @@ class PoseSearch {
     // A body fits itself back to front quite well, so an unknown pose always tries other headings.
     const std::vector<Mat3> guesses = detector_->orientations(subject, frame);
     for (int i = 0; i < 4 && (i < 2 || in_doubt()); ++i) attempt_afresh(subject, frame, guesses[i]);
+    // A limb in a pose that the forest has not seen is drawn to its twin. So each is left in turn
+    // to follow the parts above it, until a fit has nothing out of reach.
+    for (int limb = 0; !placed_ && limb < ForestSite::extremities; ++limb) {
+      if (best_->misfit.unexplained + best_->misfit.stray < 1e-4F) return;
+      Start retry = upright(subject, frame, detector_->orientation(subject, best_->poses));
+      std::erase_if(retry.anchors, [&](const Anchor& anchor) { return anchor.limb == limb; });
+      retry.settled = retry.poses = registration_.follow(model, retry.anchors, retry.poses);
+      attempt(subject, frame, retry);
+    }
   }
 
   /// Whether the best fit so far is lost, or leaves something of the size of a hand unexplained.
@@ -135,13 +144,21 @@ class PoseSearch {
 
   [[nodiscard]] bool in_doubt() const { return unexplained() || best_->consensus.share < 0.7F; }
 
-  /// Starts from the template's own pose, and asks the forest again once it knows the orientation.
-  void attempt_afresh(const Subject& subject, const Frame& frame, const Mat3& orientation) {
+  /// The template's own pose, turned as the frame is thought to be, and the matches in that frame.
+  [[nodiscard]] Start upright(const Subject& subject, const Frame& frame,
+                              const Mat3& orientation) const {
     const PatchModel& model = subject.model;
     Start start{model.rest(), {}, Start::detected};
     const Mat3 turn = orientation.transpose() * detector_->orientation(subject, model.rest());
     for (Pose& pose : start.poses) pose = {turn, turn * pose.centre + frame.bulk.centre};
     start.anchors = detector_->detect(subject, frame, orientation, Detector::queries);
+    return start;
+  }
+
+  /// Starts from the template's own pose, and asks the forest again once it knows the orientation.
+  void attempt_afresh(const Subject& subject, const Frame& frame, const Mat3& orientation) {
+    const PatchModel& model = subject.model;
+    Start start = upright(subject, frame, orientation);
     start.poses = registration_.follow(model, start.anchors, start.poses);
     start.anchors = detect(subject, frame, start.poses);
     start.settled = start.poses = registration_.follow(model, start.anchors, start.poses);
