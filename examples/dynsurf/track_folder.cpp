@@ -3,15 +3,12 @@
 #include <dynsurf/io/npy.hpp>
 #include <dynsurf/io/tracked_folder.hpp>
 #include <dynsurf/io/write_mesh.hpp>
-#include <dynsurf/render/silhouette.hpp>
 #include <dynsurf/surface/correction.hpp>
 #include <dynsurf/track/track_sequence.hpp>
 
-#include <stb/stb_image.h>
+#include "pixel_error.hpp"
 
 #include <iomanip>
-#include <memory>
-#include <set>
 
 namespace dynsurf::cli {
 namespace {
@@ -37,35 +34,6 @@ std::vector<Path> tracked_names(const FileSequence<float>& raw, const std::strin
 std::uint64_t image_number(const FileSequence<float>& raw, Index t) {
   const auto numbers = detail::NumberedName(raw.path(t).stem()).numbers;
   return raw.is_point_cache() || numbers.empty() ? raw.position(t) : numbers.back();
-}
-
-/// The subject is what is brighter than mid-grey.
-Silhouette read_silhouette(const Path& file) {
-  const std::string bytes = read_file(file);
-  const auto* const data = reinterpret_cast<const stbi_uc*>(bytes.data());
-  int width = 0, height = 0, channels = 0;
-  const std::unique_ptr<stbi_uc, decltype(&stbi_image_free)> pixels(
-      stbi_load_from_memory(data, static_cast<int>(bytes.size()), &width, &height, &channels, 1),
-      stbi_image_free);
-  if (!pixels) detail::fail_in(file, "not a PNG or PGM image that can be read");
-  const Eigen::Map<const Silhouette> grey(pixels.get(), height, width);
-  if (const int brightest = grey.maxCoeff(); brightest > 0 && brightest < 128) {
-    detail::fail_in(file, "its brightest pixel is ", brightest, "; the subject must be above 127");
-  }
-  return grey / 128;
-}
-
-double pixel_error(const std::vector<CameraImages>& cameras, std::uint64_t frame,
-                   const Vertices<float>& vertices, const Faces& faces) {
-  const Eigen::Vector3d centre = vertices.cast<double>().colwise().mean();
-  std::vector<CameraView> views;
-  for (const CameraImages& source : cameras) {
-    CameraView& view = views.emplace_back(
-        CameraView{source.camera.facing(centre), read_silhouette(source.image(frame))});
-    view.camera.width = view.silhouette.cols();
-    view.camera.height = view.silhouette.rows();
-  }
-  return overlap_error(views, vertices, faces);
 }
 
 /// The mean of a field over the frames that were not lost, or null.
