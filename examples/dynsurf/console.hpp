@@ -3,6 +3,8 @@
 
 #include <dynsurf/core/progress.hpp>
 
+#include "interrupt.hpp"
+
 #include <nlohmann/json.hpp>
 
 #include <unistd.h>
@@ -45,12 +47,13 @@ class Console {
     if (!std::cout.flush()) detail::fail<FileError>("standard output: cannot write");
   }
 
-  /// Draws a bar with the time left, on a terminal, once a stage has taken a moment.
+  /// Draws a bar with the time left, on a terminal, once a stage has taken a moment. It cancels
+  /// the work after an interruption.
   Progress progress() {
-    if (quiet || isatty(STDERR_FILENO) == 0) return {};
-    return [this](std::string_view stage, Index done, Index total) {
-      draw_bar(stage, done, total);
-      return true;
+    return [this, shown = !quiet && isatty(STDERR_FILENO) != 0](std::string_view stage, Index done,
+                                                                Index total) {
+      if (shown) draw_bar(stage, interruption == 0 ? done : total, total);
+      return interruption == 0;
     };
   }
 

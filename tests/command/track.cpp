@@ -8,6 +8,8 @@
 
 #include <nlohmann/json.hpp>
 
+#include <csignal>
+
 namespace track_command_test {
 using namespace raw_frames;
 
@@ -52,6 +54,21 @@ TEST_CASE("track writes the template in every frame, and names the lost ones") {
   CHECK(log_of(folder / "out")["frames"][1]["source"] == "take_4.obj");
   CHECK(read_mesh<float>(folder / "out/frame_0001.obj").faces == shuffled(pose(1), 1).faces);
   CHECK_FALSE(std::filesystem::exists(folder / "out/take_1.ply"));
+}
+
+TEST_CASE("an interrupted run leaves neither a result nor its tracked frames behind") {
+  const Workspace folder;
+  record(folder);
+  std::string frames;
+  for (int t = 0; t < 5000; ++t) frames += detail::concat("raw/take_", 1 + t % 2, ".obj\n");
+  write_file(folder / "long.txt", frames);
+  const Outcome outcome = folder.run(
+      "segment long.txt --parts 2 --out out -q 2>.err & "
+      "while kill -0 $! && ! ls dynsurf-*/.dynsurf-partial-*/*.ply; do sleep 0.05; done >.out "
+      "2>&1; "
+      "kill $!; wait $!");
+  CHECK(outcome.status == 128 + SIGTERM);
+  CHECK(listing(folder / "") == ".err .out actor.ply long.txt raw");
 }
 
 TEST_CASE("track fails before it writes anything") {

@@ -41,10 +41,11 @@ class Workspace {
     return folder_ / name;
   }
 
-  /// Runs `dynsurf ARGUMENTS` through the shell, in this folder.
+  /// Runs `dynsurf ARGUMENTS` through the shell, in this folder, which is also its temporary one.
   [[nodiscard]] Outcome run(const std::string& arguments) const {
-    const std::string line =
-        "cd '" + folder_.string() + "' && '" DYNSURF_COMMAND "' " + arguments + " >.out 2>.err";
+    const std::string line = "cd '" + folder_.string() +
+                             "' || exit; TMPDIR=$PWD '" DYNSURF_COMMAND "' " + arguments +
+                             " >.out 2>.err";
     const int status = std::system(line.c_str());
     return {WEXITSTATUS(status), contents(folder_ / ".out"), contents(folder_ / ".err")};
   }
