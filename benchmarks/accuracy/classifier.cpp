@@ -153,6 +153,26 @@ void print_further_tests(const std::vector<Material>& all) {
       return share_of(classify(m.stranger(s), frozen(m.windows[s].mesh(20), noise)).vertices, skin);
     });
   }
+  for (const int kept : {skin, cloth}) {
+    row("only its " + classes[kept] + " parts", [&](const Material& m, Index s) {
+      const std::vector<int>& labels = m.people[s].training.classes;
+      const Faces& faces = m.windows[s].faces();
+      std::vector<Index> rows;
+      for (Index f = 0; f < faces.rows(); ++f) {
+        if (std::ranges::all_of(faces.row(f), [&](int v) { return labels[v] == kept; }))
+          rows.push_back(f);
+      }
+      const auto part = film(faces(rows, Eigen::indexing::all), 40,
+                             [&](Index t) { return m.windows[s].vertices(t); });
+      const Labelling found = classify(m.stranger(s), part).vertices;
+      return share_of(found, kept) / (1 - share_of(found, -1));
+    });
+  }
+  row("a bare simulated figure", [](const Material& m, Index s) {
+    const auto bare =
+        cli::simulate_figure({.outfit = Outfit::bare, .frames = 48, .seed = m.options.seed});
+    return share_of(classify(m.stranger(s), bare.sequence).vertices, skin);
+  });
   row("labels unchanged",
       [](const Material& m, Index s) { return invariance(m.stranger(s), m.windows[s]); });
   row("points lost to decimation", [](const Material& m, Index s) {

@@ -16,6 +16,17 @@ TEST_CASE("a bare torso with loose sleeves is read by its motion", "[classify]")
   CHECK(result.probabilities.rowwise().sum().isOnes(1e-5F));
 }
 
+TEST_CASE("a bare body's liveliest skin is not cloth, and a calm skirt still is", "[classify]") {
+  const Sample bare = make_sample({.outfit = Outfit::bare, .vertices = 2000, .frames = 40});
+  CHECK(share_of(classify(model(), bare.measured.signals).vertices, skin) >= 0.95);
+
+  const Sample calm = make_sample(
+      {.outfit = Outfit::skirt, .vertices = 2000, .frames = 40, .speed = 0.06, .noise = 0});
+  const Classification result = classify(model(), calm.measured.signals);
+  CHECK(result.motion < 0.3);
+  CHECK(accuracy(calm.labels.classes, result.vertices) >= 0.97);
+}
+
 TEST_CASE("wrinkles that do not move are not cloth", "[classify]") {
   const Mesh<float> pose = sample(Outfit::shirt_and_trousers).sequence.mesh(30);
   for (const double noise : {0.0, 0.0005}) {

@@ -24,7 +24,9 @@ struct Hinge {
 };
 
 /// The topology of `faces`, over the vertices up to the last that they use.
-inline Topology topology_of(const Faces& faces) { return {faces, faces.maxCoeff() + 1}; }
+inline Topology topology_of(const Faces& faces) {
+  return {faces, faces.rows() == 0 ? 0 : faces.maxCoeff() + 1};
+}
 
 /// Every edge of a consistently wound mesh, once.
 inline std::vector<Hinge> find_hinges(const Faces& faces) {

@@ -19,6 +19,7 @@ enum class Outfit {
   shirt_and_trousers,  ///< Head, forearms, hands and feet are bare.
   skirt,               ///< All above the waist and below the knees is bare.
   sleeves,             ///< Two loose sleeves, and nothing else.
+  bare,                ///< Skin alone.
 };
 
 /// How a part of the surface moves.
@@ -148,7 +149,7 @@ class Tailor {
     rim = extend_limb(
         rim, side, {{0.045F, 0.063F, 0.064F, chest}, {0.09F, 0.055F, 0.056F, upper_arm}}, shoulder);
     const int bare = piece(sided("arm", side));
-    if (outfit_ == Outfit::skirt) {
+    if (outfit_ == Outfit::skirt || outfit_ == Outfit::bare) {
       rim = extend_limb(rim, side,
                         {{0.16F, 0.046F, 0.05F, upper_arm},
                          {0.29F, 0.036F, 0.037F, upper_arm},
@@ -194,7 +195,7 @@ class Tailor {
         {trunk(1.25F, 0.155F, 0.118F, chest, 0.01F), trunk(1.17F, 0.14F, 0.1F, chest, 0.005F),
          trunk(1.09F, 0.13F, 0.092F, belly), trunk(1.03F, 0.138F, 0.098F, belly)},
         torso);
-    if (outfit_ == Outfit::sleeves) {
+    if (outfit_ != Outfit::skirt) {
       add_legs(loft_.extend(rim, {hips, seat}, torso), 0.86F, 0.8F, torso);
       return;
     }

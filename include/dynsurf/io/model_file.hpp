@@ -67,7 +67,8 @@ void model_members(const Archive& at, Model& model, Stored& variant) {
   signals("outputs", model.outputs);
   signals("patches", model.patches);
   signals("fps", model.fps);
-  signals("level", model.level);
+  signals("level", model.liveliness.level);
+  signals("gesture", model.liveliness.gesture);
 
   const Archive method = at.section("method");
   method_members(method, model.method);

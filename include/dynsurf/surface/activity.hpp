@@ -14,6 +14,15 @@ namespace dynsurf {
 /// The least amplitude that an output is taken to have: rounding noise is all alike.
 inline constexpr double least_amplitude = 1e-6;
 
+/// How much a surface moves as a whole. Both are logarithms.
+struct Liveliness {
+  /// The amplitude between the surface's stillest and liveliest tenths, nearer to the latter. It
+  /// hardly depends on how much of a body is clothed.
+  double level = 0;
+  /// How much the pose changes: the deviation in time of a patch's distance from the centroid.
+  double gesture = 0;
+};
+
 /// The motion in one window.
 struct Activity {
   /// Per patch, the mean over its outputs of the logarithm of their standard deviation, pooled
@@ -22,22 +31,24 @@ struct Activity {
   /// Per patch, whether it shows nothing but noise: it keeps its distance from its neighbours
   /// within 1%, and its signal does not persist from one frame to the next.
   std::vector<bool> still;
-  /// The amplitude between the surface's stillest and liveliest tenths, nearer to the latter. It
-  /// hardly depends on how much of a body is clothed.
-  double level = 0;
-  /// The difference in amplitude between those tenths.
-  double contrast = 0;
+  Liveliness whole;     ///< Of all the patches together.
+  double contrast = 0;  ///< The difference in amplitude between the stillest and liveliest tenths.
 
-  /// Per patch, by how much its log amplitude must fall for the window to have the level
+  /// Per patch, by how much its log amplitude must fall for the window to have the level of
   /// `reference`, and a contrast half way to that of a clothed body.
   ///
-  /// A surface without contrast may be all of one class, whose amplitude must then speak for
-  /// itself: the excess fades to 0 as the contrast falls from 1 to 0.5.
-  [[nodiscard]] Vector<double> excess(double reference) const {
+  /// On a surface that is all of one class, amplitudes must speak for themselves. So the excess
+  /// fades to 0 as the contrast falls from 1 to 0.5, and for a surface that gestures as usual but
+  /// deforms only a half to a third as much: it is bare, not calm.
+  [[nodiscard]] Vector<double> excess(const Liveliness& reference) const {
     constexpr double usual_contrast = 1.6;
     const double stretch = std::sqrt(usual_contrast / std::max(contrast, 0.5));
-    const double trust = std::clamp(2 * contrast - 1, 0.0, 1.0);
-    return trust * (level - reference + (1 - stretch) * (amplitudes.array() - level));
+    // One dance may gesture e times as much as another.
+    const double calm = std::max(reference.gesture - whole.gesture - 1, 0.0);
+    const double bareness = reference.level - whole.level - calm;
+    const double trust = std::clamp(2 * std::min(contrast - 0.5, 1.2 - bareness), 0.0, 1.0);
+    return trust *
+           (whole.level - reference.level + (1 - stretch) * (amplitudes.array() - whole.level));
   }
 };
 
@@ -65,6 +76,7 @@ namespace detail {
   const Index frames = window.frames();
   enum : std::uint8_t { amplitude, persistence, strain, measure_count };
   RowMatrix<float> measures = RowMatrix<float>::Zero(count, measure_count);
+  Vector<double> gestures(count);
   parallel_chunks(count, 64, [&](Index begin, Index end) {
     Eigen::ArrayXf series;
     const auto variance = [&](const auto& values) {
@@ -82,18 +94,20 @@ namespace detail {
       measures.row(p) /= static_cast<float>(signals.outputs());
       const auto spans = signals.spans.row(p).segment(window.begin, frames).transpose();
       measures(p, strain) = spans[0] > 0 ? std::sqrt(variance(spans)) / spans.mean() : 0;
+      gestures[p] =
+          std::log(variance(signals.radii.row(p).segment(window.begin, frames).transpose())) / 2;
     }
   });
   measures = (neighbourhoods(signals.layout, 0.04) * measures).eval();
 
-  Activity activity{measures.col(amplitude).cast<double>(), std::vector<bool>(count)};
+  Activity activity{measures.col(amplitude).cast<double>(), std::vector<bool>(count), {}};
   for (Index p = 0; p < count; ++p) {
     activity.still[p] = measures(p, strain) < 0.01F && measures(p, persistence) < 0.25F;
   }
   const Vector<double>& areas = signals.layout.patches.areas;
   const double high = detail::weighted_quantile(activity.amplitudes, areas, 0.9);
   activity.contrast = high - detail::weighted_quantile(activity.amplitudes, areas, 0.1);
-  activity.level = high - activity.contrast / 4;
+  activity.whole = {high - activity.contrast / 4, gestures.dot(areas) / areas.sum()};
   return activity;
 }
 

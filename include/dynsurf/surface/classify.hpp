@@ -80,7 +80,7 @@ template <SystemDistance D>
                             const Window& window, const Blend& pooling) {
   Activity activity = measure_activity(signals, window);
   Descriptors described = describe(
-      model, fit_window(model.method, signals, window, activity.excess(model.level), pooling),
+      model, fit_window(model.method, signals, window, activity.excess(model.liveliness), pooling),
       pooling);
   Matrix<double> scores = class_scores(model, reference_distances(model, described));
   return {std::move(activity), std::move(described), std::move(scores)};
@@ -142,7 +142,7 @@ template <SystemDistance D>
     }
     add(result.descriptors, verdict.described.rows);
     add(result.novelty, verdict.described.novelty);
-    result.motion *= std::exp(share * (verdict.activity.level - model.level));
+    result.motion *= std::exp(share * (verdict.activity.whole.level - model.liveliness.level));
   };
   const Index wave = Index{4} * thread_count();
   for (Index first = 0; first < std::ssize(windows); first += wave) {

@@ -4,6 +4,7 @@
 
 #include <dynsurf/learn/calibration.hpp>
 #include <dynsurf/learn/svm.hpp>
+#include <dynsurf/surface/activity.hpp>
 #include <dynsurf/surface/method.hpp>
 
 #include <cmath>
@@ -21,7 +22,7 @@ struct Model {
   Index outputs = 0;                 ///< Of those signals.
   Index patches = 0;                 ///< `SignalOptions::patches` in training.
   double fps = 0;                    ///< The frame rate of its systems.
-  double level = 0;                  ///< The mean `Activity::level` in training.
+  Liveliness liveliness;             ///< Its mean in training.
 
   /// The codewords; under `Descriptor::system`, the reference patches' systems.
   Codebook<Lds<double>> codebook;
@@ -49,7 +50,8 @@ struct Model {
     method.validate();
     require(outputs >= 1 && patches >= 1 && fps > 0, "the outputs, patches and frame rate are ",
             outputs, ", ", patches, " and ", fps, "; they must be positive");
-    require(std::abs(level) < 50, "the level of motion is ", level);
+    require(std::abs(liveliness.level) < 50 && std::abs(liveliness.gesture) < 50,
+            "the level and gesture are ", liveliness.level, " and ", liveliness.gesture);
     require(calibration.scale > 0, "the calibration is ", calibration.scale);
     require(still_scores.size() == count, "there are ", still_scores.size(), " still scores");
     validate_descriptors();

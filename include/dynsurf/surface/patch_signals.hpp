@@ -33,6 +33,7 @@ struct PatchSignals {
   FeatureTag feature;       ///< What was measured.
   RowMatrix<float> values;  ///< #P × (outputs · frames), one output after another.
   RowMatrix<float> spans;   ///< #P × frames: the mean distance to the neighbouring patches.
+  RowMatrix<float> radii;   ///< #P × frames: the distance from the surface's centroid.
   std::vector<bool> lost;   ///< Per frame. The values of lost frames are interpolated.
   double fps = 0;           ///< As in `SignalOptions`.
   Index patches_asked = 0;  ///< `SignalOptions::patches`.
@@ -122,6 +123,7 @@ inline void store_signals(const FrameBlock<FrameLanes>& block, SignalWork& work,
     std::copy_n(simd::unpack(value).data(), block.count(),
                 &to(p, output * signals.frames() + block.first()));
   };
+  const Vec3<FrameLanes> centroid = work.means.centroid();
   for (Index p = 0; p < patches.size(); ++p) {
     for (Index c = 0, output = 0; c < work.points.channel_count(); ++c) {
       const FrameLanes mean = work.means.mean(p, c);
@@ -135,6 +137,7 @@ inline void store_signals(const FrameBlock<FrameLanes>& block, SignalWork& work,
       }
     }
     store(signals.spans, p, 0, work.means.span(p, patches.neighbours[p]));
+    store(signals.radii, p, 0, work.means.distance(p, centroid));
   }
 }
 
@@ -150,8 +153,9 @@ inline void store_signals(const FrameBlock<FrameLanes>& block, SignalWork& work,
                                  feature.pointwise && averaging ? tile_size : whole_mesh);
   const Patches& patches = plan.layout.patches;
   const Index frames = surface.size();
-  PatchSignals signals{{}, {}, {}, {}, surface.lost(), options.fps, options.patches};
+  PatchSignals signals{{}, {}, {}, {}, {}, surface.lost(), options.fps, options.patches};
   signals.spans.resize(patches.size(), frames);
+  signals.radii.resize(patches.size(), frames);
   std::once_flag sized;
   ProgressCounter counter(options.progress, "measuring frames", frames);
 
@@ -170,8 +174,8 @@ inline void store_signals(const FrameBlock<FrameLanes>& block, SignalWork& work,
     counter.advance(block.count());
   };
   for_each_block<FrameLanes, SignalWork>(surface, first.rows(), measure);
-  bridge_gaps(signals.values, signals.lost);
-  bridge_gaps(signals.spans, signals.lost);
+  for (auto* series : {&signals.values, &signals.spans, &signals.radii})
+    bridge_gaps(*series, signals.lost);
   signals.layout = std::move(plan.layout);
   return signals;
 }

@@ -119,14 +119,24 @@ class PatchMeans {
   /// The mean of channel `c` around patch `p`, over the vertices at which it is defined.
   [[nodiscard]] FrameLanes mean(Index p, Index c) const { return sums_[p * channels_ + c].mean(); }
 
+  /// That of the whole surface.
+  [[nodiscard]] Vec3<FrameLanes> centroid() const {
+    Weighted<Vec3<FrameLanes>> all;
+    for (const auto& part : centroids_) all.add(part);
+    return all.mean();
+  }
+
+  /// From the centroid of patch `p` to `point`.
+  [[nodiscard]] FrameLanes distance(Index p, const Vec3<FrameLanes>& point) const {
+    const Vec3<FrameLanes> step = centroids_[p].mean() - point;
+    return simd::sqrt(dot(step, step));
+  }
+
   /// The mean distance from the centroid of patch `p` to those of `others`.
   [[nodiscard]] FrameLanes span(Index p, std::span<const int> others) const {
-    const Vec3<FrameLanes> centroid = centroids_[p].mean();
     FrameLanes sum(0);
-    for (const int q : others) {
-      const Vec3<FrameLanes> step = centroids_[q].mean() - centroid;
-      sum += simd::sqrt(dot(step, step)) / static_cast<float>(others.size());
-    }
+    for (const int q : others)
+      sum += distance(p, centroids_[q].mean()) / static_cast<float>(others.size());
     return sum;
   }
 

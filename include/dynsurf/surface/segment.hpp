@@ -105,7 +105,7 @@ template <SystemDistance D = GainDistance>
     amplitudes.col(i) = activity.amplitudes;
     fitted[i] =
         detail::fit_window(method, signals, windows[i],
-                           Vector<double>::Constant(layout.size(), activity.level), pooling);
+                           Vector<double>::Constant(layout.size(), activity.whole.level), pooling);
     counter.advance();
   });
   model.codebook = detail::learn_codebook(fitted, model.variant().distance, model.method.codebook);

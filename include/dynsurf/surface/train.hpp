@@ -106,7 +106,7 @@ void summarise_samples(Model<D>& model, const TrainingSet& set, const Descriptor
   std::vector<Vector<double>> amplitudes;
   amplitudes.reserve(set.parts.size());
   for (const auto& [capture, window, activity] : set.parts) {
-    amplitudes.emplace_back(activity.amplitudes - activity.excess(model.level));
+    amplitudes.emplace_back(activity.amplitudes - activity.excess(model.liveliness));
   }
   std::ranges::stable_sort(
       order, {}, [&](Index i) { return amplitudes[set.samples[i].part][set.samples[i].patch]; });
@@ -185,8 +185,10 @@ template <SystemDistance D = GainDistance>
   detail::choose_samples(set, blank.classes, method.per_region, options.max_samples, options.seed);
   // A capture's own level would cancel its class, if it has only one.
   blank.method.adaptive &= set.mixed;
-  for (const auto& part : set.parts)
-    blank.level += part.activity.level / static_cast<double>(set.parts.size());
+  for (const auto& part : set.parts) {
+    blank.liveliness.level += part.activity.whole.level / static_cast<double>(set.parts.size());
+    blank.liveliness.gesture += part.activity.whole.gesture / static_cast<double>(set.parts.size());
+  }
 
   ProgressCounter counter(options.progress, "training",
                           std::ssize(set.parts) + std::ssize(method.variants));
@@ -195,7 +197,7 @@ template <SystemDistance D = GainDistance>
     const detail::TrainingSet::Part& part = set.parts[i];
     const PatchSignals& signals = captures[part.capture].signals;
     windows[i] = detail::fit_window(
-        blank.method, signals, part.window, part.activity.excess(blank.level),
+        blank.method, signals, part.window, part.activity.excess(blank.liveliness),
         detail::pooling_of(method, method.variants[0], signals.layout, set.regions[part.capture]));
     counter.advance();
   });
