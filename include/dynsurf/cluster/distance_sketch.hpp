@@ -49,12 +49,13 @@ class DistanceSketch {
     }
   }
 
-  /// Calls `use(row, lanes)` over the distances from one item to the rows of a panel.
+  /// Calls `use(row, lanes)` over the distances from one item to the rows of a panel, and
+  /// asks the cache for those of an item that is `soon` to be read.
   template <class Use>
-  void read(Index panel, Index item, const Use& use) const {
+  void read(Index panel, Index item, Index soon, const Use& use) const {
     using Words = xsimd::batch<std::uint32_t>;
     const std::uint32_t* words = words_.get() + offset(panel, item);
-    const Index ahead = std::min<Index>(1024, (count_ - 1 - item) * width_ / 2);
+    const Index ahead = (soon - item) * (width_ / 2);
     for (Index row = 0, width = width_; row < width; row += run, words += run / 2) {
       prefetch(words + ahead);
       for (Index lane = 0; lane < run / 2; lane += lane_count<Lanes<float>>) {

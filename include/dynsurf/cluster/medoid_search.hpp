@@ -3,12 +3,10 @@
 /// The two local searches behind `k_medoids`.
 
 #include <dynsurf/cluster/dissimilarities.hpp>
-#include <dynsurf/cluster/distance_sketch.hpp>
-#include <dynsurf/core/lanes.hpp>
+#include <dynsurf/cluster/swap_prices.hpp>
 #include <dynsurf/core/random.hpp>
 
 #include <algorithm>
-#include <bit>
 #include <span>
 #include <utility>
 #include <vector>
@@ -37,9 +35,12 @@ class MedoidSearch {
   bool swap_until_stable(const DistanceSketch& sketch, int max_passes, Random& random) {
     const Index panels = sketch.panels();
     const std::vector<Index> order = random.sample(panels, panels);
+    std::vector<SwapPrices> prices(panels);
     Index quiet = 0;
     for (Index step = 0; quiet < panels && step < panels * max_passes; ++step) {
-      quiet = improve_from(sketch, order[step % panels]) ? 0 : quiet + 1;
+      const Index panel = order[step % panels];
+      quiet = improve_from(sketch, panel, prices[panel]) ? 0 : quiet + 1;
+      if (16 * k() > table_.size()) prices[panel] = {};  // They would rival the matrix in size.
     }
     return quiet == panels;
   }
@@ -103,6 +104,7 @@ class MedoidSearch {
 
   void replace(int slot, Index candidate) {
     medoids_[slot] = candidate;
+    stakes_.clear();
     double cost = 0;
     for (Index i = 0; i < table_.size(); ++i) {
       Assignment& item = items_[i];
@@ -121,42 +123,15 @@ class MedoidSearch {
     cost_ = cost;
   }
 
-  /// One item's share in the price of a candidate at `distance`: what it gains whichever medoid
-  /// goes, and what it loses if its own does.
-  template <Lane L, class Sum>
-  static void add_share(const L& distance, const L& near, const L& far, Sum* gain, Sum* loss) {
-    const L change = simd::min(distance, far) - near;
-    simd::store(gain, simd::load<L>(gain) + simd::min(change, L(0)));
-    simd::store(loss, simd::load<L>(loss) + simd::max(change, L(0)));
-  }
-
-  /// The losses of a panel's candidates, medoid after medoid, and then their gains.
-  [[nodiscard]] std::vector<float> price_panel(const DistanceSketch& sketch, Index panel) const {
-    using L = Lanes<float>;
-    const auto narrow = [](Scalar value) { return L(float(std::min(value, Scalar(1e30)))); };
-    const Index count = table_.size();
-    const Index size = sketch.width() * (k() + 1);
-    // Threads share the items, in parts that are long beside the prices that each has to itself.
-    const Index parts =
-        std::bit_floor<std::size_t>(std::clamp<Index>(count / (512 + 4 * k()), 1, 8));
-    std::vector<std::vector<float>> prices(parts);
-    parallel_for(parts, [&](Index part) {
-      prices[part].resize(size);
-      float* const losses = prices[part].data();
-      float* const gain = losses + sketch.width() * k();
-      for (Index i = count * part / parts, end = count * (part + 1) / parts; i < end; ++i) {
-        const L near = narrow(items_[i].near);
-        const L far = narrow(items_[i].far);
-        float* const loss = losses + sketch.width() * items_[i].first;
-        sketch.read(panel, i, [&](Index candidate, const L& distance) {
-          add_share(distance, near, far, gain + candidate, loss + candidate);
-        });
-      }
-    });
-    for (Index part = 1; part < parts; ++part) {
-      Vector<float>::Map(prices[0].data(), size) += Vector<float>::Map(prices[part].data(), size);
+  /// Those of the medoids as they are now.
+  [[nodiscard]] std::span<const Stake> stakes() {
+    if (!stakes_.empty()) return stakes_;
+    const auto narrow = [](Scalar value) { return float(std::min(value, Scalar(1e30))); };
+    stakes_.resize(items_.size());
+    for (std::size_t i = 0; i < items_.size(); ++i) {
+      stakes_[i] = {narrow(items_[i].near), narrow(items_[i].far), items_[i].first};
     }
-    return std::move(prices[0]);
+    return stakes_;
   }
 
   /// Prices one candidate afresh, in double, and makes its best swap if that lowers the cost.
@@ -167,7 +142,7 @@ class MedoidSearch {
     const Scalar* const distances = table_.column(candidate);
     for (Index i = 0; i < table_.size(); ++i) {
       const Assignment& item = items_[i];
-      add_share<double>(distances[i], item.near, item.far, &gain, &loss[item.first]);
+      add_share<double>(distances[i], item.near, item.far, 1, &gain, &loss[item.first]);
     }
     const auto least = std::min_element(loss.begin(), loss.end());
     if (gain + *least >= -1e-12 * cost_) return false;
@@ -177,13 +152,10 @@ class MedoidSearch {
 
   /// Tries each medoid's best replacement within a panel; failing those, every
   /// candidate that might pay. True if a swap was made.
-  bool improve_from(const DistanceSketch& sketch, Index panel) {
+  bool improve_from(const DistanceSketch& sketch, Index panel, SwapPrices& price) {
     const Index first = panel * sketch.width();
     const Index count = std::min(sketch.width(), table_.size() - first);
-    const std::vector<float> prices = price_panel(sketch, panel);
-    const auto price = [&](Index slot, Index c) {
-      return prices[sketch.width() * slot + c] + prices[sketch.width() * k() + c];
-    };
+    price.update(sketch, panel, stakes(), k());
     std::vector<float> least(count, 1);  // Per candidate; positive once it has been tried.
     std::vector<Index> offers(medoids_.size());
     for (Index slot = 0; slot < k(); ++slot) {
@@ -225,6 +197,7 @@ class MedoidSearch {
   DistanceTable<Scalar> table_;
   std::vector<Index> medoids_;
   std::vector<Assignment> items_;
+  std::vector<Stake> stakes_;  // Empty after a swap.
   double cost_ = 0;
 };
 
