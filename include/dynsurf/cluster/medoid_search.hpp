@@ -35,12 +35,14 @@ class MedoidSearch {
   bool swap_until_stable(const DistanceSketch& sketch, int max_passes, Random& random) {
     const Index panels = sketch.panels();
     const std::vector<Index> order = random.sample(panels, panels);
+    // Prices are kept if the sketch is beyond the cache, and they do not rival it in size.
+    const bool keep_prices = table_.size() >= std::max<Index>(3000, 16 * k());
     std::vector<SwapPrices> prices(panels);
     Index quiet = 0;
     for (Index step = 0; quiet < panels && step < panels * max_passes; ++step) {
       const Index panel = order[step % panels];
       quiet = improve_from(sketch, panel, prices[panel]) ? 0 : quiet + 1;
-      if (16 * k() > table_.size()) prices[panel] = {};  // They would rival the matrix in size.
+      if (!keep_prices) prices[panel] = {};
     }
     return quiet == panels;
   }
@@ -127,7 +129,7 @@ class MedoidSearch {
   [[nodiscard]] std::span<const Stake> stakes() {
     if (!stakes_.empty()) return stakes_;
     const auto narrow = [](Scalar value) { return float(std::min(value, Scalar(1e30))); };
-    stakes_.resize(items_.size());
+    stakes_ = std::vector<Stake>(items_.size());
     for (std::size_t i = 0; i < items_.size(); ++i) {
       stakes_[i] = {narrow(items_[i].near), narrow(items_[i].far), items_[i].first};
     }

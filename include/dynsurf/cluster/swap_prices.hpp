@@ -6,8 +6,8 @@
 
 #include <algorithm>
 #include <bit>
-#include <optional>
 #include <span>
+#include <utility>
 #include <vector>
 
 namespace dynsurf::detail {
@@ -42,28 +42,25 @@ class SwapPrices {
   /// Brings the prices up to date with one stake per item, under `k` medoids.
   void update(const DistanceSketch& sketch, Index panel, std::span<const Stake> stakes, Index k) {
     width_ = sketch.width();
-    const std::optional<std::vector<Entry>> changes = changes_to(stakes);
-    if (!changes) sums_.assign(width_ * (k + 1), 0);
-    priced_.assign(stakes.begin(), stakes.end());
-    const Index count = changes ? std::ssize(*changes) : std::ssize(stakes);
-    const auto entry = [=, listed = changes ? changes->data() : nullptr](Index e) {
-      return listed != nullptr ? listed[e] : Entry{stakes[e], static_cast<int>(e), 1};
-    };
+    const Index size = width_ * (k + 1);
+    const Entries entries = entries_for(stakes);
+    if (entries.anew) sums_ = std::vector<float>(size);
 
     // Threads share the entries, in parts that are long beside the sums that each has to itself.
+    const Index count = entries.count;
     const auto parts = static_cast<Index>(
         std::bit_floor<std::size_t>(std::clamp<Index>(count / (512 + 4 * k), 1, 8)));
-    std::vector<std::vector<float>> others(parts - 1);
-    parallel_for(parts, [&](Index part) {
-      std::vector<float>& sums = part == 0 ? sums_ : others[part - 1];
-      sums.resize(width_ * (k + 1));
-      sweep(sketch, panel, count * part / parts, count * (part + 1) / parts, entry, sums.data());
+    std::vector<float> others((parts - 1) * size);
+    parallel_for(parts, [&](Index part, int /*worker*/) {
+      sweep(sketch, panel, entries, count * part / parts, count * (part + 1) / parts,
+            part == 0 ? sums_.data() : &others[(part - 1) * size]);
     });
-    for (const std::vector<float>& other : others) {
-      for (std::size_t i = 0; i < other.size(); i += lane_count<L>) {
-        simd::store(&sums_[i], simd::load<L>(&sums_[i]) + simd::load<L>(&other[i]));
+    for (Index first = 0; first < std::ssize(others); first += size) {
+      for (Index i = 0; i < size; i += lane_count<L>) {
+        simd::store(&sums_[i], simd::load<L>(&sums_[i]) + simd::load<L>(&others[first + i]));
       }
     }
+    priced_ = std::vector(stakes.data(), stakes.data() + stakes.size());
   }
 
   /// The change in cost if the panel's candidate `c` took the place of the medoid in `slot`.
@@ -74,42 +71,43 @@ class SwapPrices {
  private:
   using L = Lanes<float>;
 
-  struct Entry {
-    Stake stake;
-    int item = 0;
-    float sign = 0;
+  /// What is to be summed: every item, or each changed one twice, to take its old stake back first.
+  struct Entries {
+    std::span<const Stake> stakes;
+    std::vector<Index> changed;
+    Index count = 0;
+    bool anew = true;
   };
 
-  /// Each changed item's old stake taken back and its new one added, unless starting anew is less.
-  [[nodiscard]] std::optional<std::vector<Entry>> changes_to(std::span<const Stake> stakes) const {
-    if (priced_.empty()) return std::nullopt;
-    std::vector<int> items(stakes.size() / 3 + 1);
-    std::size_t count = 0;
-    for (int i = 0; i < std::ssize(stakes); ++i) {
-      items[count] = i;
+  [[nodiscard]] Entries entries_for(std::span<const Stake> stakes) const {
+    const Index all = std::ssize(stakes);
+    if (priced_.empty()) return {stakes, {}, all};
+    std::vector<Index> changed(all / 3 + 1);
+    Index count = 0;
+    for (Index i = 0; i < all; ++i) {
+      changed[count] = i;
       count += priced_[i].differs(stakes[i]);
-      if (count == items.size()) return std::nullopt;
+      if (count > all / 3) return {stakes, {}, all};
     }
-    std::vector<Entry> entries(2 * count);
-    for (std::size_t c = 0; c < count; ++c) {
-      entries[2 * c] = {priced_[items[c]], items[c], -1};
-      entries[2 * c + 1] = {stakes[items[c]], items[c], 1};
-    }
-    return entries;
+    return {stakes, std::move(changed), 2 * count, false};
   }
 
-  template <class EntryAt>
-  static void sweep(const DistanceSketch& sketch, Index panel, Index begin, Index end,
-                    EntryAt entry, float* sums) {
-    const Index width = sketch.width();
+  void sweep(const DistanceSketch& sketch, Index panel, const Entries& entries, Index begin,
+             Index end, float* sums) const {
+    const Index width = width_;
     const Index ahead = 2048 / width;
+    const Index* const changed = entries.anew ? nullptr : entries.changed.data();
+    const auto item = [=](Index e) { return changed == nullptr ? e : changed[e / 2]; };
     for (Index e = begin; e < end; ++e) {
-      const auto [stake, item, sign] = entry(e);
+      const bool old = changed != nullptr && e % 2 == 0;
+      const Stake stake = old ? priced_[item(e)] : entries.stakes[item(e)];
+      const L near(stake.near);
+      const L far(stake.far);
+      const L sign(old ? -1.F : 1.F);
       float* const loss = sums + width * (stake.slot + 1);
-      sketch.read(panel, item, entry(std::min(e + ahead, end - 1)).item,
-                  [=, near = L(stake.near), far = L(stake.far), times = L(sign)](
-                      Index c, const L& distance) {
-                    add_share(distance, near, far, times, sums + c, loss + c);
+      sketch.read(panel, item(e), item(std::min(e + ahead, end - 1)),
+                  [=](Index c, const L& distance) {
+                    add_share(distance, near, far, sign, sums + c, loss + c);
                   });
     }
   }

@@ -86,8 +86,10 @@ void parallel_invoke(const Tasks&... tasks) {
 template <std::invocable<Index> Body>
 void parallel_tasks(Index count, const Body& body) {
   const Index spread = count - count % thread_count();
-  parallel_for(spread, body);
-  for (Index i = spread; i < count; ++i) body(i);
+  Index first = 0;
+  const auto task = [&](Index i, int /*worker*/) { body(first + i); };  // Compiled once.
+  parallel_for(spread, task);
+  for (first = spread; first < count; ++first) parallel_for(1, task);
 }
 
 /// How many groups of `size` hold `count` things.
