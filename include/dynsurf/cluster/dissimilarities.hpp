@@ -113,7 +113,7 @@ class DistanceTable {
       L low = zero;
       L sum = zero;
       for (Index i = begin; i < end; i += lane_count<L>) {
-        prefetch(next + i);
+        prefetch<Needed::later>(next + i);
         const L entry = simd::load<L>(distances + i);
         const L finite =
             simd::select(entry == L(std::numeric_limits<Scalar>::infinity()), L(-1), entry);

@@ -5,6 +5,7 @@
 #include <dynsurf/core/parallel.hpp>
 
 #include <cstddef>
+#include <cstdint>
 #include <memory>
 
 #ifdef __linux__
@@ -34,10 +35,14 @@ template <DenseMatrix M>
   return matrix;
 }
 
+/// When prefetched memory will be used. What comes later stays out of the first-level cache.
+enum class Needed : std::uint8_t { later = 1, soon = 3 };
+
 /// Asks for the cache line at `address`, where the hardware cannot foresee its use.
-inline void prefetch([[maybe_unused]] const void* address) {
+template <Needed When = Needed::soon>
+void prefetch([[maybe_unused]] const void* address) {
 #ifdef __GNUC__
-  __builtin_prefetch(address);
+  __builtin_prefetch(address, 0, static_cast<int>(When));
 #endif
 }
 
