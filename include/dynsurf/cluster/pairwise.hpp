@@ -65,7 +65,7 @@ template <Items R, Distance<ItemOf<R>> D>
                                                                     const D& distance) {
   using Scalar = DistanceScalar<D, ItemOf<R>>;
   const Targets<R, D> targets(items, distance);
-  Matrix<Scalar> result = large_matrix<Matrix<Scalar>>(items.size(), items.size());
+  auto result = large_matrix<Matrix<Scalar>>(items.size(), items.size());
   fill_symmetric(result, [&](Index j, Index group, std::span<Scalar> out) {
     targets.measure(targets[j], group, out);
     if (const Index bad = first_invalid<Scalar>(out); bad >= 0) {
@@ -107,7 +107,7 @@ template <Items Rows, Items Cols, Distance<ItemOf<Rows>> D>
                                                                       const Selection<Cols>& cols,
                                                                       const D& distance) {
   using Scalar = DistanceScalar<D, ItemOf<Rows>>;
-  Matrix<Scalar> result = large_matrix<Matrix<Scalar>>(rows.size(), cols.size());
+  auto result = large_matrix<Matrix<Scalar>>(rows.size(), cols.size());
   stream_distances(rows, cols, distance, [&](Index j, std::span<const Scalar> column) {
     std::ranges::copy(column, result.data() + j * rows.size());
   });
