@@ -41,8 +41,8 @@ void write_big_cache() {
 /// The most memory that a call holds, by GNU time: this process's own would count as its child's.
 double peak_megabytes(const std::string& call) {
   const std::string line =
-      detail::concat("cd ", folder() / "", " && env time -f %M -o peak '" DYNSURF_COMMAND "' ",
-                     call, " -q --threads ", thread_count());
+      concat("cd ", folder() / "", " && env time -f %M -o peak '" DYNSURF_COMMAND "' ", call,
+             " -q --threads ", thread_count());
   return std::system(line.c_str()) == 0 ? std::stod(contents(folder() / "peak")) / 1024 : NAN;
 }
 
@@ -54,7 +54,7 @@ void add(const std::string& name, const std::string& call) {
     const bool big = call.find("big.pc2") != std::string::npos;
     if (big) write_big_cache();
     timing::measure(state, 1, [&, &space = folder()] {
-      const Outcome outcome = space.run(detail::concat(call, " -q --threads ", thread_count()));
+      const Outcome outcome = space.run(concat(call, " -q --threads ", thread_count()));
       if (outcome.status != 0) state.SkipWithError(outcome.err.c_str());
       return outcome.status;
     });

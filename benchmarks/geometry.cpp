@@ -78,7 +78,7 @@ void add_frame(const std::string& name, int across, const Work& work) {
 const bool registered = [] {
   add("shape_index/samba", [](benchmark::State& state) { shape_index_of_samba(state); });
   for (const int across : {64, 200}) {
-    const std::string size = detail::concat("/torus_v", across * across * 5 / 2);
+    const std::string size = concat("/torus_v", across * across * 5 / 2);
     constexpr Index frames = 160;
     add("shape_index" + size, [=](auto& state) { shape_index_of_tori(state, across, frames, 0); });
     add("shape_index_smoothed" + size,

@@ -35,7 +35,7 @@ Source tori(int side, int frames, const std::string& extension) {
     for (int t = 0; t < frames; ++t) {
       sequence.push_back(shapes::noisy(torus, 1e-3, t).vertices.cast<float>());
       if (t == 0 || extension != "pc2") {
-        write_mesh(folder / detail::concat(t, '.', extension == "pc2" ? "ply" : extension),
+        write_mesh(folder / concat(t, '.', extension == "pc2" ? "ply" : extension),
                    sequence.mesh(t));
       }
     }
@@ -76,17 +76,17 @@ Index read_with_tinyobjloader(const FileSequence<float>& sequence, const Workspa
   config.triangulate = config.vertex_color = false;
   for (Index t = 0; t < sequence.size(); ++t) {
     tinyobj::ObjReader reader;
-    detail::require(reader.ParseFromFile(sequence.path(t), config), "tinyobjloader failed");
+    require(reader.ParseFromFile(sequence.path(t), config), "tinyobjloader failed");
     if (t > 0) continue;
     const std::vector<float>& points = reader.GetAttrib().vertices;
     const Mesh<float>& ours = sequence.origin();
-    detail::require(std::ranges::equal(
-                        points, ours.vertices.reshaped<Eigen::RowMajor>(),
-                        [](float a, float b) { return std::abs(a - b) <= 1e-6F * std::abs(a); }) &&
-                        std::ranges::equal(reader.GetShapes()[0].mesh.indices,
-                                           ours.faces.reshaped<Eigen::RowMajor>(), {},
-                                           &tinyobj::index_t::vertex_index),
-                    "tinyobjloader read another mesh");
+    require(std::ranges::equal(
+                points, ours.vertices.reshaped<Eigen::RowMajor>(),
+                [](float a, float b) { return std::abs(a - b) <= 1e-6F * std::abs(a); }) &&
+                std::ranges::equal(reader.GetShapes()[0].mesh.indices,
+                                   ours.faces.reshaped<Eigen::RowMajor>(), {},
+                                   &tinyobj::index_t::vertex_index),
+            "tinyobjloader read another mesh");
   }
   return sequence.size();
 }
@@ -117,10 +117,10 @@ Index label_round_trip(const FileSequence<float>& sequence, const Workspace& fol
     add_obj("read_obj" + size, tori(side, 20, "obj"), true);
     add("read_ply" + size + "_one_frame/dynsurf", tori(side, 1, "ply"), read_all);
     for (const std::string format : {"ply", "off", "stl", "pc2"}) {
-      add(detail::concat("read_", format, size, "/dynsurf"), tori(side, 20, format), read_all);
+      add(concat("read_", format, size, "/dynsurf"), tori(side, 20, format), read_all);
     }
     for (const std::string format : {"obj", "ply"}) {
-      add(detail::concat("write_", format, size, "/dynsurf"), tori(side, 1, "ply"),
+      add(concat("write_", format, size, "/dynsurf"), tori(side, 1, "ply"),
           [=](const FileSequence<float>& sequence, const Workspace& folder) {
             write_mesh(folder / ("out." + format), sequence.origin());
             return 1;

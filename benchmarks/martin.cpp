@@ -130,7 +130,7 @@ auto* add(const std::string& name, Arguments... arguments) {
 
 template <int N, int M>
 void add_size(Index count) {
-  const std::string size = detail::concat("/n", N, "_m", M, "/");
+  const std::string size = concat("/n", N, "_m", M, "/");
   const auto add_peer = [&]<class Solver>(Solver) {
     add("martin_pairs" + size + Solver::name, peer<N, M, Solver>, false);
     add("martin_single" + size + Solver::name, peer<N, M, Solver>, true);

@@ -19,7 +19,7 @@ const Sample& dancer(Index vertices) {
 }
 
 void add_sizes(Index vertices, Index frames) {
-  const std::string size = detail::concat("/v", vertices, "_t", frames);
+  const std::string size = concat("/v", vertices, "_t", frames);
   const auto sequence = [=] { return Looped{dancer(vertices).sequence, frames}; };
   timing::add("patch_signals" + size, [=](benchmark::State& state) {
     timing::measure(state, frames, [input = sequence()] { return patch_signals(input); });
@@ -41,7 +41,7 @@ const bool registered = [] {
     for (const Index frames : {192, 1920}) add_sizes(vertices, frames);
   }
   for (const Index count : {2, 20}) {
-    timing::add(detail::concat("train_signals/captures", count), [=](benchmark::State& state) {
+    timing::add(concat("train_signals/captures", count), [=](benchmark::State& state) {
       std::vector<LabelledSignals> captures(count);
       for (Index i = 0; i < count; ++i) captures[i] = sample(static_cast<Outfit>(i % 3)).measured;
       timing::measure(state, 50 * count, [&] { return train(captures, {"cloth", "skin"}); });

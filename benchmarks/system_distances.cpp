@@ -26,7 +26,7 @@ void add_distance(const std::string& name, const D& distance, Index count) {
       for ([[maybe_unused]] auto _ : state) benchmark::DoNotOptimize(pairwise(all, distance));
       state.SetItemsProcessed(state.iterations() * size * (size - 1) / 2);
     };
-    const std::string title = detail::concat(name, "_pairs/n", order, "_m", outputs, "/dynsurf");
+    const std::string title = concat(name, "_pairs/n", order, "_m", outputs, "/dynsurf");
     benchmark::RegisterBenchmark(title.c_str(), run)->Unit(benchmark::kMillisecond);
   }
 }

@@ -41,7 +41,7 @@ void track(benchmark::State& state, const Frames& frames, const TrackOptions& op
 
 void add_size(Index vertices) {
   const auto add = [=](const std::string& stage, void (*run)(benchmark::State&, const Frames&)) {
-    timing::add(detail::concat(stage, "/figure_v", vertices),
+    timing::add(concat(stage, "/figure_v", vertices),
                 [=](benchmark::State& state) { run(state, figure(vertices)); });
   };
   add("track", [](benchmark::State& state, const Frames& frames) { track(state, frames, {}); });

@@ -72,3 +72,15 @@ dynsurf_component(dynsurf dynsurf::headers Eigen3::Eigen xsimd::headers ${dynsur
 dynsurf_component(mesh dynsurf::dynsurf Boost::headers nanoflann::nanoflann)
 dynsurf_component(io dynsurf::dynsurf Boost::headers nlohmann_json::nlohmann_json)
 dynsurf_component(classifier dynsurf::mesh dynsurf::io libsvm::svm)
+
+# Separate compilation. It is built in the project that links it, and only then, since code for
+# different processors must not be mixed.
+set(dynsurf_compiled_FOUND ${dynsurf_classifier_FOUND})
+set(dynsurf_compiled_MISSING ${dynsurf_classifier_MISSING})
+if(dynsurf_compiled_FOUND AND NOT TARGET dynsurf_compiled)
+  file(GLOB dynsurf_sources CONFIGURE_DEPENDS ${dynsurf_source_folder}/*.cpp)
+  add_library(dynsurf_compiled STATIC EXCLUDE_FROM_ALL ${dynsurf_sources})
+  add_library(dynsurf::compiled ALIAS dynsurf_compiled)
+  target_link_libraries(dynsurf_compiled PUBLIC dynsurf::classifier)
+  target_compile_definitions(dynsurf_compiled PUBLIC DYNSURF_SEPARATE_COMPILATION)
+endif()

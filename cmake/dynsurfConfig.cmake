@@ -1,3 +1,4 @@
+set(dynsurf_source_folder ${CMAKE_CURRENT_LIST_DIR}/src)
 include(${CMAKE_CURRENT_LIST_DIR}/dynsurfTargets.cmake)
 include(${CMAKE_CURRENT_LIST_DIR}/dynsurfComponents.cmake)
 

@@ -4,6 +4,7 @@ include(CMakePackageConfigHelpers)
 set(package_dir ${CMAKE_INSTALL_DATADIR}/cmake/dynsurf)
 
 install(DIRECTORY include/ TYPE INCLUDE)
+install(DIRECTORY src DESTINATION ${package_dir})
 install(FILES LICENSE TYPE DOC)
 install(TARGETS dynsurf_headers EXPORT dynsurfTargets)
 install(EXPORT dynsurfTargets NAMESPACE dynsurf:: DESTINATION ${package_dir})

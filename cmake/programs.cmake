@@ -12,7 +12,7 @@ set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 # A target's sources share a translation unit, since most of the compile time goes into headers
 # that they all use.
 function(dynsurf_own_target name)
-  target_link_libraries(${name} PRIVATE dynsurf::classifier)
+  target_link_libraries(${name} PRIVATE dynsurf::compiled)
   target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR}/examples/dynsurf)
   target_compile_options(${name} PRIVATE
     $<$<CXX_COMPILER_ID:GNU,Clang,AppleClang>:-Wall -Wextra -Wpedantic -Wshadow>

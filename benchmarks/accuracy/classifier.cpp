@@ -149,7 +149,7 @@ void print_further_tests(const std::vector<Material>& all) {
     });
   });
   for (const double noise : {0.0, 0.0005}) {
-    row(detail::concat("frozen, noise ", noise, ": share rigid"), [&](const Material& m, Index s) {
+    row(concat("frozen, noise ", noise, ": share rigid"), [&](const Material& m, Index s) {
       return share_of(classify(m.stranger(s), frozen(m.windows[s].mesh(20), noise)).vertices, skin);
     });
   }

@@ -2,7 +2,7 @@
 
 #include <dynsurf/geometry/overlay.hpp>
 #include <dynsurf/io/tracked_folder.hpp>
-#include <dynsurf/surface/windows.hpp>
+#include <dynsurf/surface/detail/windows.hpp>
 
 #include "track_folder.hpp"
 

@@ -33,7 +33,7 @@ class Console {
   template <class... Parts>
   void warn(const Parts&... parts) {
     erase_bar();
-    std::cerr << "dynsurf: " << detail::concat(parts...) << '\n';
+    std::cerr << "dynsurf: " << concat(parts...) << '\n';
   }
 
   /// A command's one result, in both of its forms. `text` ends in a newline.
@@ -44,7 +44,7 @@ class Console {
     } else if (!quiet) {
       std::cout << text;
     }
-    if (!std::cout.flush()) detail::fail<FileError>("standard output: cannot write");
+    if (!std::cout.flush()) fail<FileError>("standard output: cannot write");
   }
 
   /// Draws a bar with the time left, on a terminal, once a stage has taken a moment. It cancels

@@ -113,7 +113,7 @@ class CurvaturePictures {
         range_(options.range),
         square_(square_map(subject.vertices, topology), options.side) {
     for (const Index frame : frames) {
-      const std::string name = detail::concat("frame_", std::setfill('0'), std::setw(4), frame);
+      const std::string name = concat("frame_", std::setfill('0'), std::setw(4), frame);
       files_.emplace_back(folder_.frame("meshes/" + name + ".ply"),
                           folder_.frame("maps/" + name + ".png"));
     }

@@ -45,15 +45,12 @@ struct EvaluationTable {
 
   [[nodiscard]] std::string text() const {
     std::string text;
-    const auto cell = [&](const std::string& content) {
-      text += detail::concat(std::setw(12), content);
-    };
+    const auto cell = [&](const std::string& content) { text += concat(std::setw(12), content); };
     const auto figure = [&](double share, int digits = 1) {
-      cell(std::isnan(share) ? "-"
-                             : detail::concat(std::fixed, std::setprecision(digits), 100 * share));
+      cell(std::isnan(share) ? "-" : concat(std::fixed, std::setprecision(digits), 100 * share));
     };
     const auto start = [&](const std::string& name) {
-      text += detail::concat('\n', std::left, std::setw(24), name);
+      text += concat('\n', std::left, std::setw(24), name);
     };
     for (const Protocol protocol : protocols()) {
       text += title(protocol) + ": balanced accuracy (%), by vertex unless stated";

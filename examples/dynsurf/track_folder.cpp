@@ -23,8 +23,8 @@ std::vector<Path> tracked_names(const FileSequence<float>& raw, const std::strin
   }
   std::vector<Path> names;
   for (Index t = 0; t < raw.size(); ++t) {
-    const std::string stem = keep ? raw.path(t).stem().string()
-                                  : detail::concat("frame_", std::setfill('0'), std::setw(4), t);
+    const std::string stem =
+        keep ? raw.path(t).stem().string() : concat("frame_", std::setfill('0'), std::setw(4), t);
     names.emplace_back(stem + extension);
   }
   return names;

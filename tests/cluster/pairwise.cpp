@@ -34,7 +34,7 @@ struct Packed {
   std::atomic<Index>* measured;
 
   Half prepare(double x) const {
-    detail::require(x >= 0, "too low");
+    require(x >= 0, "too low");
     ++*prepared;
     return Half(x);
   }

@@ -1,4 +1,4 @@
-#include <dynsurf/cluster/swap_prices.hpp>
+#include <dynsurf/cluster/detail/swap_prices.hpp>
 
 #include "support/catch.hpp"
 

@@ -16,7 +16,7 @@ namespace fs = std::filesystem;
 
 void write_frames(const Path& folder, Index count, const std::function<Mesh<float>(Index)>& frame) {
   fs::create_directories(folder);
-  for (Index t = 0; t < count; ++t) write_mesh(folder / detail::concat("f", t, ".ply"), frame(t));
+  for (Index t = 0; t < count; ++t) write_mesh(folder / concat("f", t, ".ply"), frame(t));
 }
 
 /// Two figures with their labels, and m.json, a model of the first.
@@ -27,7 +27,7 @@ const Workspace& studio() {
        {std::pair{"a", Outfit::skirt}, {"b", Outfit::shirt_and_trousers}}) {
     const Sample& figure = sample(outfit);
     write_frames(space / name, 50, [&](Index t) { return figure.sequence.mesh(t); });
-    write_labels(space / detail::concat(name, ".csv"), figure.labels);
+    write_labels(space / concat(name, ".csv"), figure.labels);
   }
   REQUIRE(space.run("train a a.csv --model m.json").status == 0);
   return space;
@@ -145,8 +145,8 @@ TEST_CASE("a stored model of each format version predicts what it did", "[comman
   const Workspace space;
   const Path fixtures = DYNSURF_TESTS_DIR "/fixtures";
   REQUIRE(space
-              .run(detail::concat("classify ", fixtures / "figure/frames.npy", " --model ",
-                                  fixtures / "model-v1.json", " --out o --no-report"))
+              .run(concat("classify ", fixtures / "figure/frames.npy", " --model ",
+                          fixtures / "model-v1.json", " --out o --no-report"))
               .status == 0);
   const Index count = read_mesh<float>(space / "o/labels.ply").vertices.rows();
   CHECK(read_labels(space / "o/labels.csv", count) ==

@@ -20,7 +20,7 @@ void record(const Workspace& folder) {
   write_mesh(folder / "actor.ply", pose(0));
   std::filesystem::create_directory(folder / "raw");
   for (Index t = 1; t <= 4; ++t) {
-    write_mesh(folder / detail::concat("raw/take_", t, ".obj"), shuffled(pose(t), t));
+    write_mesh(folder / concat("raw/take_", t, ".obj"), shuffled(pose(t), t));
   }
 }
 
@@ -60,7 +60,7 @@ TEST_CASE("an interrupted run leaves neither a result nor its tracked frames beh
   const Workspace folder;
   record(folder);
   std::string frames;
-  for (int t = 0; t < 5000; ++t) frames += detail::concat("raw/take_", 1 + t % 2, ".obj\n");
+  for (int t = 0; t < 5000; ++t) frames += concat("raw/take_", 1 + t % 2, ".obj\n");
   write_file(folder / "long.txt", frames);
   const Outcome outcome = folder.run(
       "segment long.txt --parts 2 --out out -q 2>.err & "
@@ -89,7 +89,7 @@ TEST_CASE("track measures the overlap with silhouettes") {
   const Workspace folder;
   record(folder);
   const Camera camera = look_at({0, 1, 4}, {0, 1, 0}, {0, 1, 0}, 0.6, 160, 120);
-  put(folder / "views/front.txt", detail::concat(-camera.projection));
+  put(folder / "views/front.txt", concat(-camera.projection));
   Silhouette image = 255 * render_silhouette(camera, pose(1).vertices, pose(1).faces);
   image.topLeftCorner(10, 10) = 200;
   image.topRightCorner(10, 10) = 100;

@@ -23,9 +23,7 @@ TEST_CASE("parallel_tasks runs each task once, whatever is left over", "[paralle
 }
 
 TEST_CASE("parallel_for carries out the exception of the lowest index", "[parallel]") {
-  const auto loop = [] {
-    parallel_for(500, [](Index i) { detail::require(i < 40, "index ", i); });
-  };
+  const auto loop = [] { parallel_for(500, [](Index i) { require(i < 40, "index ", i); }); };
   for (const int threads : {1, 4}) CHECK_THROWS_WITH(with_threads(threads, loop), "index 40");
 }
 

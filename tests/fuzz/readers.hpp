@@ -52,7 +52,7 @@ inline Target mesh_target(const std::string& format) {
     for (const auto& [name, bytes] : files) {
       if (!name.ends_with(format)) continue;
       inputs.push_back(bytes);
-      inputs.push_back(detail::concat(bytes, "<|>", bytes));
+      inputs.push_back(concat(bytes, "<|>", bytes));
     }
     return inputs;
   };

@@ -1,4 +1,4 @@
-#include <dynsurf/geometry/smoothing.hpp>
+#include <dynsurf/geometry/detail/smoothing.hpp>
 
 #include "support/catch.hpp"
 #include "support/shapes.hpp"

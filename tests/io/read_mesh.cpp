@@ -36,8 +36,8 @@ std::string star(const std::vector<double>& radii) {
   for (std::size_t i = 0; i < radii.size(); ++i) {
     const double angle =
         2 * std::numbers::pi * static_cast<double>(i) / static_cast<double>(radii.size());
-    vertices += detail::concat(std::setprecision(17), "v ", radii[i] * std::cos(angle), ' ',
-                               radii[i] * std::sin(angle), " 0\n");
+    vertices += concat(std::setprecision(17), "v ", radii[i] * std::cos(angle), ' ',
+                       radii[i] * std::sin(angle), " 0\n");
     face += ' ' + std::to_string(i + 1);
   }
   return vertices + face + '\n';
@@ -188,7 +188,7 @@ TEST_CASE("a bad mesh is refused with the file, the place and the cause") {
       {"a.stl", text_stl.substr(0, text_stl.find("endsolid")), "line 9: the file is truncated"},
       {"a.stl", replaced(text_stl, "   vertex 1 1 0\n", ""), "line 6: expected 'vertex'"}};
   for (const auto& [name, bytes, message] : cases) {
-    CHECK_THROWS_WITH(parse_mesh(bytes, name), says(detail::concat(name, ": ", message)));
+    CHECK_THROWS_WITH(parse_mesh(bytes, name), says(concat(name, ": ", message)));
   }
 }
 

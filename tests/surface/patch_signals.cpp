@@ -1,4 +1,4 @@
-#include <dynsurf/surface/activity.hpp>
+#include <dynsurf/surface/detail/activity.hpp>
 
 #include "support/catch.hpp"
 #include "support/figures.hpp"

@@ -7,6 +7,7 @@
 #include "capture.hpp"
 #include "command_line.hpp"
 #include "labelled_output.hpp"
+#include "report/surface_report.hpp"
 
 namespace dynsurf::cli {
 namespace {
@@ -60,10 +61,10 @@ class LabellingJob {
     document["frames"] = signals.frames();
     document["patches"] = signals.layout.size();
     document["out"] = arguments_.out;
-    console_.result(document, detail::concat(text, "Wrote labels.csv",
-                                             arguments_.no_report ? " and labels.ply"
-                                                                  : ", labels.ply and report.html",
-                                             " in ", arguments_.out, '\n'));
+    console_.result(
+        document, concat(text, "Wrote labels.csv",
+                         arguments_.no_report ? " and labels.ply" : ", labels.ply and report.html",
+                         " in ", arguments_.out, '\n'));
   }
 
   Capture capture;
@@ -120,7 +121,7 @@ void run_segment(const LabellingArguments& arguments, Console& console) {
   options.progress = console.progress();
   const Segmentation result = segment(signals, options);
   std::vector<std::string> names(options.parts);
-  for (Index k = 0; k < options.parts; ++k) names[k] = detail::concat("part", k);
+  for (Index k = 0; k < options.parts; ++k) names[k] = concat("part", k);
   job.finish(
       signals, default_method().hybrid, names, result.vertices, Json::object(),
       [&](Report& report) { add_codebook(report, result.codebook, result.part_histograms); });

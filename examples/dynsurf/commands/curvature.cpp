@@ -125,14 +125,14 @@ class CurvaturePass {
                 {"undefined", undefined_},    {"was_tracked_first", tracks_},
                 {"lost_frames", lost_}};
     std::string text =
-        detail::concat(arguments_.out, ": ", arguments_.channel, ", ", sequence_.size(), " x ",
-                       vertices, " (frames x vertices), ", undefined_, " of them undefined\n");
+        concat(arguments_.out, ": ", arguments_.channel, ", ", sequence_.size(), " x ", vertices,
+               " (frames x vertices), ", undefined_, " of them undefined\n");
     if (pictures_) {
       result["pictures"] = arguments_.pictures.folder;
       result["range"] = pictures_->range();
-      text += detail::concat(arguments_.pictures.folder,
-                             ": meshes/, maps/ and patches.png; the colours end at ",
-                             pictures_->range(), '\n');
+      text +=
+          concat(arguments_.pictures.folder,
+                 ": meshes/, maps/ and patches.png; the colours end at ", pictures_->range(), '\n');
     }
     console_.result(result, text);
   }

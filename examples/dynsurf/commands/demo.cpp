@@ -10,6 +10,7 @@
 #include "figure/figure.hpp"
 #include "figure/numbered_labels.hpp"
 #include "labelled_output.hpp"
+#include "report/surface_report.hpp"
 
 #include <array>
 #include <iomanip>
@@ -23,7 +24,7 @@ struct DemoArguments {
 
 void write_sample(OutputFolder& out, const std::string& name, const Figure& figure) {
   parallel_for(figure.sequence.size(), [&](Index t) {
-    const std::string frame = detail::concat("frame_", std::setfill('0'), std::setw(4), t, ".obj");
+    const std::string frame = concat("frame_", std::setfill('0'), std::setw(4), t, ".obj");
     write_mesh(out.frame(Path(name) / frame), figure.sequence.mesh(t));
   });
   write_labels(out.file(name + ".labels.csv"), numbered_labels(figure));
@@ -71,17 +72,16 @@ void run_demo(const DemoArguments& arguments, Console& console) {
                                     {"patches", &scores.patches},
                                     {"regions", &scores.regions}}) {
     document["balanced_accuracy"][name] = level->balanced_accuracy();
-    text += detail::concat("  ", std::left, std::setw(10), name, std::right, std::setw(6),
-                           percent(level->balanced_accuracy()), '\n');
+    text += concat("  ", std::left, std::setw(10), name, std::right, std::setw(6),
+                   percent(level->balanced_accuracy()), '\n');
   }
   const auto in_out = [&](const char* name) { return (Path(arguments.out) / name).string(); };
-  console.result(
-      document,
-      detail::concat(text, "Open ", in_out("report.html"),
-                     " to see it. The inputs are samples of the formats:\n  dynsurf train ",
-                     in_out("skirt"), ' ', in_out("skirt.labels.csv"),
-                     " --model m.json\n  dynsurf classify ", in_out("shirt"),
-                     " --model m.json --out result\n"));
+  console.result(document,
+                 concat(text, "Open ", in_out("report.html"),
+                        " to see it. The inputs are samples of the formats:\n  dynsurf train ",
+                        in_out("skirt"), ' ', in_out("skirt.labels.csv"),
+                        " --model m.json\n  dynsurf classify ", in_out("shirt"),
+                        " --model m.json --out result\n"));
 }
 
 }  // namespace

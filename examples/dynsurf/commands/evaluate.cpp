@@ -104,8 +104,7 @@ void run_evaluate(const EvaluateArguments& arguments, Console& console) {
     }
   }
   if (table.protocols().empty()) {
-    detail::fail(
-        "nothing can be evaluated: neither protocol gives a sequence two classes to learn from");
+    fail("nothing can be evaluated: neither protocol gives a sequence two classes to learn from");
   }
   if (out) {
     save_report(out->file("report.html"), table.report());

@@ -71,7 +71,7 @@ void run_info(const SequenceArguments& arguments, Console& console) {
 
   std::string text;
   const auto row = [&](const char* name, const auto&... parts) {
-    text += detail::concat(std::setiosflags(std::ios::left), std::setw(12), name, parts..., '\n');
+    text += concat(std::setiosflags(std::ios::left), std::setw(12), name, parts..., '\n');
   };
   for (const char* name : {"frames", "vertices", "triangles"}) row(name, info[name].dump());
   if (untracked) {

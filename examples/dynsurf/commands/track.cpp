@@ -61,11 +61,11 @@ std::string describe_losses(const Json& log) {
         (lost > 1 ? ", " : "") + (lost > most_named ? "..." : frame["file"].get<std::string>());
   }
   if (lost == 0) return {};
-  return detail::concat("lost ", lost, " of ", log["frames"].size(), " frames: ", names,
-                        lost < std::ssize(log["frames"])
-                            ? ""
-                            : ". Is the template of this subject, in the frames' unit, and near "
-                              "the first frame's pose? With --forest it need not be near");
+  return concat("lost ", lost, " of ", log["frames"].size(), " frames: ", names,
+                lost < std::ssize(log["frames"])
+                    ? ""
+                    : ". Is the template of this subject, in the frames' unit, and near "
+                      "the first frame's pose? With --forest it need not be near");
 }
 
 void write_track_report(OutputFolder& out, const FileSequence<float>& raw, const Json& log) {
@@ -108,14 +108,13 @@ void run_track(const TrackArguments& arguments, Console& console) {
   out.commit();
 
   if (const std::string losses = describe_losses(log); !losses.empty()) console.warn(losses);
-  std::string text = detail::concat("tracked ", raw.size() - log["lost_frames"].get<Index>(),
-                                    " of ", raw.size(), " frames into ", arguments.out, "\n");
+  std::string text = concat("tracked ", raw.size() - log["lost_frames"].get<Index>(), " of ",
+                            raw.size(), " frames into ", arguments.out, "\n");
   for (const auto& [field, name] : {std::pair{"mean_iterations", "iterations"},
                                     {"mean_residual", "residual"},
                                     {"mean_pixel_error", "pixel error"}}) {
     if (!log.value(field, Json()).is_number()) continue;
-    text +=
-        detail::concat("mean ", name, ": ", std::setprecision(4), log[field].get<double>(), "\n");
+    text += concat("mean ", name, ": ", std::setprecision(4), log[field].get<double>(), "\n");
   }
   console.result(log, text);
 }

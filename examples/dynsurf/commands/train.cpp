@@ -6,6 +6,7 @@
 #include "capture.hpp"
 #include "command_line.hpp"
 #include "labelled_output.hpp"
+#include "report/surface_report.hpp"
 
 namespace dynsurf::cli {
 namespace {
@@ -46,13 +47,13 @@ void run_train(const TrainArguments& arguments, Console& console) {
   const Model<> model = train(captures, opened.classes, method,
                               {.seed = arguments.signals.seed, .progress = console.progress()});
   write_model(arguments.model, model);
-  console.result({{"model", arguments.model},
-                  {"method", method.name},
-                  {"classes", model.classes},
-                  {"validation_accuracy", model.validation_accuracy}},
-                 detail::concat("Wrote ", arguments.model, ": ", model.classes.size(), " classes, ",
-                                percent(model.validation_accuracy),
-                                " balanced accuracy on held-out patches\n"));
+  console.result(
+      {{"model", arguments.model},
+       {"method", method.name},
+       {"classes", model.classes},
+       {"validation_accuracy", model.validation_accuracy}},
+      concat("Wrote ", arguments.model, ": ", model.classes.size(), " classes, ",
+             percent(model.validation_accuracy), " balanced accuracy on held-out patches\n"));
 }
 
 }  // namespace

@@ -66,14 +66,14 @@ void run_train_forest(const ForestArguments& arguments, Console& console) {
 
   std::size_t leaves = 0;
   for (const ForestTree& tree : forest.data().trees) leaves += tree.leaves.size();
-  console.result({{"model", arguments.model},
-                  {"frames", frames.size()},
-                  {"poses", options.poses},
-                  {"trees", options.trees},
-                  {"leaves", leaves}},
-                 detail::concat("wrote ", arguments.model, ": ", options.trees, " trees with ",
-                                leaves, " leaves, from ", options.poses, " poses made of ",
-                                frames.size(), " frames\n"));
+  console.result(
+      {{"model", arguments.model},
+       {"frames", frames.size()},
+       {"poses", options.poses},
+       {"trees", options.trees},
+       {"leaves", leaves}},
+      concat("wrote ", arguments.model, ": ", options.trees, " trees with ", leaves,
+             " leaves, from ", options.poses, " poses made of ", frames.size(), " frames\n"));
 }
 
 }  // namespace

@@ -126,10 +126,10 @@ class Dancer {
   static constexpr double warm_up = 1.2;  // Seconds before the first frame.
 
   static FigureOptions checked(const FigureOptions& options) {
-    detail::require(options.vertices >= 300 && options.vertices <= 2'000'000, "a figure of ",
-                    options.vertices, " vertices is outside the range 300 to 2000000");
-    detail::require(options.speed >= 0 && options.speed <= 4, "the speed is ", options.speed,
-                    ", not 0 to 4");
+    require(options.vertices >= 300 && options.vertices <= 2'000'000, "a figure of ",
+            options.vertices, " vertices is outside the range 300 to 2000000");
+    require(options.speed >= 0 && options.speed <= 4, "the speed is ", options.speed,
+            ", not 0 to 4");
     return options;
   }
 

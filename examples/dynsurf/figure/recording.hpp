@@ -30,7 +30,7 @@ struct Clock {
   /// For `fps` frames a second and `fabric` with edges of `spacing` metres.
   /// @throws InvalidInput unless `fps` is from 1 to 1000.
   Clock(double fps, const Fabric& fabric, double spacing) {
-    detail::require(fps >= 1 && fps <= 1000, "the frame rate is ", fps, ", not 1 to 1000");
+    require(fps >= 1 && fps <= 1000, "the frame rate is ", fps, ", not 1 to 1000");
     // In longer steps than these, the cloth would stretch or bend more than its stiffness allows.
     const double least =
         std::max({200.0, 10 / spacing, 8 * std::sqrt(fabric.bending) / (spacing * spacing)});

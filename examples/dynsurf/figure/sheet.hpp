@@ -125,10 +125,10 @@ inline MeshSequence<float> shake_sheet(const SheetOptions& options, double drive
 /// Records a sheet 60 cm square, shaken just hard enough to deform by `options.amplitude`.
 /// @throws InvalidInput if an option is out of range.
 inline Sheet simulate_sheet(const SheetOptions& options = {}) {
-  detail::require(options.vertices >= 30 && options.vertices <= 10'000, "a sheet of ",
-                  options.vertices, " vertices is outside the range 30 to 10000");
-  detail::require(options.frames >= 2, "a sheet needs at least 2 frames, not ", options.frames);
-  detail::require(options.amplitude > 0, "the amplitude is ", options.amplitude, ", not above 0");
+  require(options.vertices >= 30 && options.vertices <= 10'000, "a sheet of ", options.vertices,
+          " vertices is outside the range 30 to 10000");
+  require(options.frames >= 2, "a sheet needs at least 2 frames, not ", options.frames);
+  require(options.amplitude > 0, "the amplitude is ", options.amplitude, ", not above 0");
   Sheet sheet;
   MeshSequence<float> clean;
   double drive = 0.01;

@@ -68,7 +68,7 @@ struct PackedFrames {
 inline PackedFrames pack_frames(const ReportSurface& surface, Index room) {
   const Vertices<float> first = surface.vertices(0);
   const Index n = first.rows();
-  detail::require(n > 0, "the report's surface has no vertices");
+  require(n > 0, "the report's surface has no vertices");
   PackedFrames packed;
   packed.vertices = n;
   packed.thinning = {surface.frames, (surface.shape_index ? 7 : 6) * n, room, 2};
@@ -79,7 +79,7 @@ inline PackedFrames pack_frames(const ReportSurface& surface, Index room) {
   parallel_for(packed.thinning.count, [&](Index kept) {
     const Index t = kept * packed.thinning.stride;
     const auto require_size = [&](Index size) {
-      detail::require(size == n, "the report's frame ", t, " has ", size, " vertices, not ", n);
+      require(size == n, "the report's frame ", t, " has ", size, " vertices, not ", n);
     };
     const Vertices<float> frame = t == 0 ? first : surface.vertices(t);
     require_size(frame.rows());
@@ -126,9 +126,9 @@ inline PackedSignals pack_signals(const Report& report, Index patches, Index roo
     std::vector<const Matrix<float>*> curves = {&patch.signal};
     if (patch.reconstruction.size() > 0) curves.push_back(&patch.reconstruction);
     for (const Matrix<float>* curve : curves) {
-      detail::require(curve->rows() == first.rows() && curve->cols() == first.cols(),
-                      "the report's patch ", p, " is ", curve->rows(), " x ", curve->cols(),
-                      ", not ", first.rows(), " x ", first.cols());
+      require(curve->rows() == first.rows() && curve->cols() == first.cols(), "the report's patch ",
+              p, " is ", curve->rows(), " x ", curve->cols(), ", not ", first.rows(), " x ",
+              first.cols());
     }
     for (Index c = 0; c < packed.channels; ++c) {
       Span& span = packed.spans[p * packed.channels + c];

@@ -78,14 +78,14 @@ Document colours() {
 template <class Numbers>
 void require_within(const char* name, const Numbers& numbers, Index low, Index end) {
   std::for_each_n(numbers.data(), numbers.size(), [&](Index number) {
-    detail::require(number >= low && number < end, "the report's ", name, " hold ", number,
-                    ", which is not from ", low, " to ", end - 1);
+    require(number >= low && number < end, "the report's ", name, " hold ", number,
+            ", which is not from ", low, " to ", end - 1);
   });
 }
 
 void add_square(const ReportSquare& square, Index vertices, Arrays& arrays) {
-  detail::require(square.uv.size() == 2 * std::ssize(square.vertex_of), "the report's square has ",
-                  square.uv.size(), " coordinates for ", square.vertex_of.size(), " vertices");
+  require(square.uv.size() == 2 * std::ssize(square.vertex_of), "the report's square has ",
+          square.uv.size(), " coordinates for ", square.vertex_of.size(), " vertices");
   require_within("cut faces", square.faces, 0, square.uv.rows());
   require_within("cut vertices", square.vertex_of, 0, vertices);
   arrays.add("uv", square.uv);
@@ -105,8 +105,8 @@ Document describe_surface(const Report& report, Arrays& arrays) {
   arrays.add("positions", packed.positions);
   arrays.add("shape_index", packed.shape_index);
   const auto add_per_vertex = [&](std::string_view name, const auto& values) {
-    detail::require(values.empty() || std::ssize(values) == packed.vertices, "the report's ", name,
-                    " has ", values.size(), " entries for ", packed.vertices, " vertices");
+    require(values.empty() || std::ssize(values) == packed.vertices, "the report's ", name, " has ",
+            values.size(), " entries for ", packed.vertices, " vertices");
     arrays.add(name, values);
   };
   add_per_vertex("labels", surface.labels);
@@ -153,9 +153,8 @@ Document describe_bin(const ReliabilityBin& bin) {
 
 Document describe_protocol(const ReportProtocol& protocol) {
   const auto describe_method = [&](const ReportMethod& method) -> Document {
-    detail::require(method.scores.size() == protocol.cases.size(), "the report's method '",
-                    method.name, "' has ", method.scores.size(), " scores for ",
-                    protocol.cases.size(), " cases");
+    require(method.scores.size() == protocol.cases.size(), "the report's method '", method.name,
+            "' has ", method.scores.size(), " scores for ", protocol.cases.size(), " cases");
     return {{"name", method.name},
             {"scores", method.scores},
             {"spreads", method.spreads},

@@ -71,8 +71,8 @@ template <Items R, Distance<ItemOf<R>> D>
                                                 const CodebookOptions& options = {}) {
   using Scalar = DistanceScalar<D, ItemOf<R>>;
   const Index count = std::ranges::ssize(items);
-  detail::require(options.size >= 1 && options.size <= count, "the codebook's size is ",
-                  options.size, ": it must be between 1 and the number of items, ", count);
+  require(options.size >= 1 && options.size <= count, "the codebook's size is ", options.size,
+          ": it must be between 1 and the number of items, ", count);
   const KMedoidsOptions clustering{.k = options.size,
                                    .restarts = options.restarts,
                                    .seed = options.seed,

@@ -40,7 +40,6 @@ inline constexpr double least_similarity = 1e-6;
 [[nodiscard]] inline RowMatrix<double> soft_weights(const Neighbours& neighbours, Index words,
                                                     double max_distance, const Bags& bags,
                                                     const SoftWeightingOptions& options = {}) {
-  using detail::require;
   const Index items = neighbours.indices.cols();
   require(options.nearest >= 1, "nearest is ", options.nearest, ": it must be at least 1");
   require(options.alpha >= 0 && options.beta >= 0 && options.alpha + options.beta > 0 &&

@@ -2,7 +2,7 @@
 /// @file
 /// k-means clustering of points.
 
-#include <dynsurf/cluster/restarts.hpp>
+#include <dynsurf/cluster/detail/restarts.hpp>
 
 #include <cstdint>
 #include <utility>
@@ -110,7 +110,7 @@ namespace detail {
                                     const KMeansOptions& options = {}) {
   detail::check_clustering_options(options, points.rows());
   for (Index i = 0; i < points.rows(); ++i) {
-    detail::require(points.row(i).allFinite(), "point ", i, " has a coordinate that is not finite");
+    require(points.row(i).allFinite(), "point ", i, " has a coordinate that is not finite");
   }
   return detail::cheapest_run(options, [&](Random random) {
     return detail::lloyd(points, detail::spread_centres(points, options.k, random),

@@ -2,9 +2,9 @@
 /// @file
 /// k-medoids clustering of any items under any distance, or of a precomputed matrix.
 
-#include <dynsurf/cluster/medoid_search.hpp>
+#include <dynsurf/cluster/detail/medoid_search.hpp>
+#include <dynsurf/cluster/detail/restarts.hpp>
 #include <dynsurf/cluster/nearest.hpp>
-#include <dynsurf/cluster/restarts.hpp>
 
 #include <algorithm>
 #include <cmath>

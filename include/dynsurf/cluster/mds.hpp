@@ -2,7 +2,7 @@
 /// @file
 /// Classical multidimensional scaling: points whose Euclidean distances imitate given ones.
 
-#include <dynsurf/cluster/dissimilarities.hpp>
+#include <dynsurf/cluster/detail/dissimilarities.hpp>
 #include <dynsurf/core/random.hpp>
 
 #include <Eigen/Eigenvalues>

@@ -2,7 +2,7 @@
 /// @file
 /// The nearest few of a set of references, by exhaustive search under any distance.
 
-#include <dynsurf/cluster/dissimilarities.hpp>
+#include <dynsurf/cluster/detail/dissimilarities.hpp>
 
 #include <algorithm>
 #include <span>

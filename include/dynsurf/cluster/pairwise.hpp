@@ -2,9 +2,9 @@
 /// @file
 /// Matrices of distances between items of any type.
 
-#include <dynsurf/cluster/prepared_items.hpp>
+#include <dynsurf/cluster/detail/prepared_items.hpp>
+#include <dynsurf/core/detail/memory.hpp>
 #include <dynsurf/core/lanes.hpp>
-#include <dynsurf/core/memory.hpp>
 
 #include <algorithm>
 #include <span>

@@ -2,7 +2,7 @@
 /// @file
 /// Silhouette scores: how well a clustering fits.
 
-#include <dynsurf/cluster/dissimilarities.hpp>
+#include <dynsurf/cluster/detail/dissimilarities.hpp>
 
 #include <algorithm>
 #include <limits>

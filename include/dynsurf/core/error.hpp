@@ -89,4 +89,10 @@ void require(bool holds, const Parts&... parts) {
 }
 
 }  // namespace detail
+
+// Your own distances, features and learners can word their errors as the library does.
+using detail::concat;
+using detail::fail;
+using detail::require;
+
 }  // namespace dynsurf

@@ -26,7 +26,7 @@ concept Storable = requires(const T& part, const Parameters& parameters) {
 /// @throws InvalidInput if there is none.
 [[nodiscard]] inline double parameter(const Parameters& parameters, const std::string& name) {
   const auto found = parameters.find(name);
-  detail::require(found != parameters.end(), "the parameter '", name, "' is missing");
+  require(found != parameters.end(), "the parameter '", name, "' is missing");
   return found->second;
 }
 

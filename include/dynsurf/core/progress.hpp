@@ -29,7 +29,7 @@ class ProgressCounter {
     if (!progress_) return;
     const std::scoped_lock lock(guard_);
     done_ += steps;
-    if (!progress_(stage_, done_, total_)) detail::fail<Cancelled>("cancelled while ", stage_);
+    if (!progress_(stage_, done_, total_)) fail<Cancelled>("cancelled while ", stage_);
   }
 
  private:

@@ -6,6 +6,11 @@
 
 #include <concepts>
 
+// Without NaN, every check for bad input would compile to nothing.
+#if defined(__FINITE_MATH_ONLY__) && __FINITE_MATH_ONLY__
+#error "dynsurf needs NaN and infinity: after -ffast-math or -Ofast, add -fno-finite-math-only"
+#endif
+
 namespace dynsurf {
 
 /// Sizes and positions: signed, as in Eigen.

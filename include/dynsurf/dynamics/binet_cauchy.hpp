@@ -33,8 +33,8 @@ struct BinetCauchyDistance {
   /// @throws InvalidInput if the discounted system is unstable or unobservable.
   template <Real Scalar>
   [[nodiscard]] SubspaceForm<Scalar> prepare(Lds<Scalar> system) const {
-    detail::require(discount > 0 && discount <= 1, "discount is ", discount,
-                    " but must be above 0 and at most 1");
+    require(discount > 0 && discount <= 1, "discount is ", discount,
+            " but must be above 0 and at most 1");
     system.A *= static_cast<Scalar>(std::sqrt(discount));
     return SubspaceForm<Scalar>(system);
   }

@@ -4,8 +4,8 @@
 
 #include <dynsurf/core/parallel.hpp>
 #include <dynsurf/dynamics/detail/assemble.hpp>
+#include <dynsurf/dynamics/detail/hybrid_options.hpp>
 #include <dynsurf/dynamics/hybrid_lds.hpp>
-#include <dynsurf/dynamics/hybrid_options.hpp>
 
 #include <algorithm>
 #include <cmath>

@@ -52,10 +52,9 @@ struct GainDistance {
   /// rejects the system.
   template <Real Scalar>
   [[nodiscard]] GainForm<Scalar> prepare(const Lds<Scalar>& system) const {
-    detail::require(
-        martin_weight >= 0 && gain_weight >= 0 && std::isfinite(martin_weight + gain_weight),
-        "the weights are ", martin_weight, " and ", gain_weight,
-        " but must be finite and at least 0");
+    require(martin_weight >= 0 && gain_weight >= 0 && std::isfinite(martin_weight + gain_weight),
+            "the weights are ", martin_weight, " and ", gain_weight,
+            " but must be finite and at least 0");
     GainForm<Scalar> form{martin_weight > 0 ? SubspaceForm<Scalar>(system) : SubspaceForm<Scalar>(),
                           system.gain.array().log()};
     if (system.outputs() == 0 || system.gain.size() != system.outputs() ||

@@ -122,8 +122,8 @@ struct KullbackLeiblerDistance {
   /// @throws InvalidInput if the system is malformed or unstable, or the floor is out of range.
   template <Real Scalar>
   [[nodiscard]] KalmanForm prepare(const Lds<Scalar>& system) const {
-    detail::require(noise_floor >= 1e-6 && std::isfinite(noise_floor), "noise_floor is ",
-                    noise_floor, " but must be finite and at least 1e-6");
+    require(noise_floor >= 1e-6 && std::isfinite(noise_floor), "noise_floor is ", noise_floor,
+            " but must be finite and at least 1e-6");
     return KalmanForm(system, noise_floor);
   }
 

@@ -47,12 +47,11 @@ struct Lds {
   void validate() const {
     const Index n = order();
     const Index m = outputs();
-    detail::require(n > 0 && m > 0, "a system needs a state and an output, but has ", n, " and ",
-                    m);
+    require(n > 0 && m > 0, "a system needs a state and an output, but has ", n, " and ", m);
     const auto check = [](const char* name, const auto& member, Index rows, Index cols) {
-      detail::require(member.rows() == rows && member.cols() == cols, "the system's ", name, " is ",
-                      member.rows(), " x ", member.cols(), " but must be ", rows, " x ", cols);
-      detail::require(member.allFinite(), "the system's ", name, " holds a NaN or an infinity");
+      require(member.rows() == rows && member.cols() == cols, "the system's ", name, " is ",
+              member.rows(), " x ", member.cols(), " but must be ", rows, " x ", cols);
+      require(member.allFinite(), "the system's ", name, " holds a NaN or an infinity");
     };
     check("A", A, n, n);
     check("C", C, m, n);
@@ -61,9 +60,9 @@ struct Lds {
     check("R", R, m, 1);
     check("offset", offset, m, 1);
     check("gain", gain, m, 1);
-    detail::require(R.minCoeff() >= 0, "the system's R holds the negative variance ", R.minCoeff());
-    detail::require(gain.minCoeff() > 0, "the system's gains must be positive, but one is ",
-                    gain.minCoeff());
+    require(R.minCoeff() >= 0, "the system's R holds the negative variance ", R.minCoeff());
+    require(gain.minCoeff() > 0, "the system's gains must be positive, but one is ",
+            gain.minCoeff());
   }
 };
 

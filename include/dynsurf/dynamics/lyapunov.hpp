@@ -45,7 +45,7 @@ inline Panel solve_stein(Workspace& work, const Panel& f, const Panel& g, const 
 template <DenseMatrix A, DenseMatrix B, DenseMatrix W>
   requires Real<typename W::Scalar>
 [[nodiscard]] Matrix<typename W::Scalar> solve_stein(const A& a, const B& b, const W& w) {
-  detail::require(
+  require(
       a.rows() == w.rows() && a.cols() == w.rows() && b.rows() == w.cols() && b.cols() == w.cols(),
       "A is ", a.rows(), " x ", a.cols(), " and B is ", b.rows(), " x ", b.cols(),
       " but both must be square and fit W, which is ", w.rows(), " x ", w.cols());
@@ -53,8 +53,8 @@ template <DenseMatrix A, DenseMatrix B, DenseMatrix W>
   const detail::Panel f = work.copy(a.eval());
   const detail::Panel g = work.copy(b.eval().transpose());
   const detail::Panel x = work.copy(w.eval());
-  detail::require(f.matrix().allFinite() && g.matrix().allFinite() && x.matrix().allFinite(),
-                  "the equation holds a NaN or an infinity");
+  require(f.matrix().allFinite() && g.matrix().allFinite() && x.matrix().allFinite(),
+          "the equation holds a NaN or an infinity");
   return detail::solve_stein(work, f, g, x).matrix().cast<typename W::Scalar>();
 }
 

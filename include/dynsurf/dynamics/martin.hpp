@@ -2,8 +2,8 @@
 /// @file
 /// The Martin distance between linear dynamical systems (Martin 2000; De Cock and De Moor 2002).
 
+#include <dynsurf/dynamics/detail/subspace_distance.hpp>
 #include <dynsurf/dynamics/lds.hpp>
-#include <dynsurf/dynamics/subspace_distance.hpp>
 
 #include <limits>
 #include <string_view>

@@ -5,7 +5,7 @@
 /// Angles come from their cosines, so one near 0 is only good to the square root of the precision.
 
 #include <dynsurf/dynamics/detail/jacobi.hpp>
-#include <dynsurf/dynamics/subspace_distance.hpp>
+#include <dynsurf/dynamics/detail/subspace_distance.hpp>
 
 #include <algorithm>
 #include <string_view>

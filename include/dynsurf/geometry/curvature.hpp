@@ -2,8 +2,8 @@
 /// @file
 /// Principal curvatures and the shape index, of a mesh or of every frame of a tracked sequence.
 
-#include <dynsurf/core/memory.hpp>
-#include <dynsurf/geometry/curvature_tensor.hpp>
+#include <dynsurf/core/detail/memory.hpp>
+#include <dynsurf/geometry/detail/curvature_tensor.hpp>
 #include <dynsurf/geometry/frame_block.hpp>
 
 #include <cmath>

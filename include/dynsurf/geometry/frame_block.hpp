@@ -6,9 +6,9 @@
 /// gathers. Threads take whole blocks, and memory does not grow with the number of frames.
 
 #include <dynsurf/core/parallel.hpp>
-#include <dynsurf/geometry/vec3.hpp>
+#include <dynsurf/geometry/detail/vec3.hpp>
+#include <dynsurf/mesh/detail/vertex_view.hpp>
 #include <dynsurf/mesh/sequence.hpp>
-#include <dynsurf/mesh/vertex_view.hpp>
 
 #include <algorithm>
 #include <array>
@@ -29,14 +29,14 @@ class FrameBlock {
   template <TrackedSequence S>
   void load(const S& sequence, Index start, Index vertex_count) {
     const auto size = static_cast<Index>(sequence.size());
-    detail::require(start >= 0 && start < size, "there is no frame ", start, " among ", size);
+    require(start >= 0 && start < size, "there is no frame ", start, " among ", size);
     first_ = start;
     count_ = std::min(lane_count<L>, size - start);
     for (Index t = start; t < start + count_; ++t) {
       // One frame replaces another: all freed at once would go back to the system, and fault in.
       View frame(sequence.vertices(t));
-      detail::require(frame.size() == vertex_count, "frame ", t, " has ", frame.size(),
-                      " vertices, not ", vertex_count);
+      require(frame.size() == vertex_count, "frame ", t, " has ", frame.size(), " vertices, not ",
+              vertex_count);
       frames_[t - start] = std::move(frame);
     }
     for (Index lane = 0; lane < lane_count<L>; ++lane) {

@@ -2,7 +2,7 @@
 /// @file
 /// Vertex normals. `is_wound_inward`, which this brings, tells whether they point outward.
 
-#include <dynsurf/geometry/vec3.hpp>
+#include <dynsurf/geometry/detail/vec3.hpp>
 #include <dynsurf/mesh/measures.hpp>
 #include <dynsurf/mesh/tiles.hpp>
 

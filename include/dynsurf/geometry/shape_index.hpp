@@ -2,7 +2,7 @@
 /// @file
 /// The shape index and curvedness of Koenderink and van Doorn (1992), and the names of shapes.
 
-#include <dynsurf/geometry/vec3.hpp>
+#include <dynsurf/geometry/detail/vec3.hpp>
 
 #include <algorithm>
 #include <array>

@@ -2,7 +2,7 @@
 /// @file
 /// A whole surface on the unit square, to see all of it in one picture.
 
-#include <dynsurf/geometry/flatten.hpp>
+#include <dynsurf/geometry/detail/flatten.hpp>
 
 #include <Eigen/Geometry>
 

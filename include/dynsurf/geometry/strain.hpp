@@ -2,10 +2,10 @@
 /// @file
 /// How far a surface is stretched from a rest pose.
 
-#include <dynsurf/core/memory.hpp>
+#include <dynsurf/core/detail/memory.hpp>
+#include <dynsurf/geometry/detail/smoothing.hpp>
 #include <dynsurf/geometry/frame_block.hpp>
 #include <dynsurf/geometry/normals.hpp>
-#include <dynsurf/geometry/smoothing.hpp>
 
 #include <array>
 #include <vector>

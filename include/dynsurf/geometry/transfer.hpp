@@ -3,7 +3,7 @@
 /// Carries per-point values from one surface to another that lies close to it.
 
 #include <dynsurf/core/parallel.hpp>
-#include <dynsurf/mesh/vertex_view.hpp>
+#include <dynsurf/mesh/detail/vertex_view.hpp>
 
 #include <nanoflann.hpp>
 
@@ -137,8 +137,8 @@ template <DenseMatrix Values>
   Matrix<Scalar> result = Matrix<Scalar>::Constant(std::ssize(nearest), source.cols(),
                                                    std::numeric_limits<Scalar>::quiet_NaN());
   for (Index q = 0; q < result.rows(); ++q) {
-    detail::require(nearest[q] < source.rows(), "query ", q, " matches point ", nearest[q],
-                    ", but there are values for ", source.rows(), " points");
+    require(nearest[q] < source.rows(), "query ", q, " matches point ", nearest[q],
+            ", but there are values for ", source.rows(), " points");
     if (nearest[q] >= 0) result.row(q) = source.row(nearest[q]);
   }
   return result;

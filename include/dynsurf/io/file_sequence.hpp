@@ -5,9 +5,9 @@
 #include <dynsurf/core/parallel.hpp>
 #include <dynsurf/core/progress.hpp>
 #include <dynsurf/io/detail/cache_frames.hpp>
+#include <dynsurf/io/detail/frame_range.hpp>
 #include <dynsurf/io/detail/mesh_frames.hpp>
 #include <dynsurf/io/detail/sequence_source.hpp>
-#include <dynsurf/io/frame_range.hpp>
 #include <dynsurf/mesh/sequence.hpp>
 
 #include <algorithm>
@@ -120,7 +120,7 @@ class FileSequence {
   /// Where frame `t` stands in the whole sequence.
   /// @throws InvalidInput unless 0 ≤ t < `size()`.
   [[nodiscard]] Index position(Index t) const {
-    detail::require(t >= 0 && t < size_, "frame ", t, " is not among the ", size_, " chosen");
+    require(t >= 0 && t < size_, "frame ", t, " is not among the ", size_, " chosen");
     return begin_ + t * step_;
   }
   /// The name that the sequence was opened by.

@@ -148,11 +148,10 @@ void visit_forest(File& file, Data& data) {
                       "; this release reads 1 to ", forest_file_version);
     }
     file.number<std::uint32_t>(checksum);
-    detail::require(checksum == detail::forest_checksum(file.bytes),
-                    "it has been cut short or changed");
+    require(checksum == detail::forest_checksum(file.bytes), "it has been cut short or changed");
     ForestData data;
     detail::visit_forest(file, data);
-    detail::require(file.bytes.empty(), file.bytes.size(), " bytes follow the last tree");
+    require(file.bytes.empty(), file.bytes.size(), " bytes follow the last tree");
     return Forest(std::move(data));
   } catch (const InvalidInput& error) {
     detail::fail_in(name, "the forest is damaged: ", error.what());

@@ -2,7 +2,7 @@
 /// @file
 /// The positions of a skeleton's joints, as CSV.
 
-#include <dynsurf/io/csv.hpp>
+#include <dynsurf/io/detail/csv.hpp>
 #include <dynsurf/track/orientation.hpp>
 
 #include <algorithm>

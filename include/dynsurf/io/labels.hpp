@@ -2,7 +2,7 @@
 /// @file
 /// A class for each vertex, from a CSV table or a painted PLY file.
 
-#include <dynsurf/io/csv.hpp>
+#include <dynsurf/io/detail/csv.hpp>
 #include <dynsurf/io/detail/ply.hpp>
 #include <dynsurf/io/output.hpp>
 
@@ -197,7 +197,7 @@ template <class Append>
 /// As `read_labels`, from a file's `bytes`. `name` tells the format and appears in messages.
 [[nodiscard]] inline VertexLabels parse_labels(std::string bytes, const Path& name,
                                                Index vertex_count) {
-  detail::require(vertex_count >= 0, "the vertex count ", vertex_count, " is negative");
+  require(vertex_count >= 0, "the vertex count ", vertex_count, " is negative");
   return detail::extension_of(name) == ".ply"
              ? detail::painted_labels(bytes, name, vertex_count)
              : detail::table_labels(std::move(bytes), name, vertex_count);
@@ -217,9 +217,8 @@ template <class Append>
 /// @throws InvalidInput if a class or region has no name.
 inline void write_labels(const Path& file, const VertexLabels& labels) {
   const auto region = [&](std::string& text, std::size_t v) {
-    detail::require(
-        v < labels.regions.size() && labels.regions[v] < std::ssize(labels.region_names), "vertex ",
-        v, " has none of the ", labels.region_names.size(), " regions");
+    require(v < labels.regions.size() && labels.regions[v] < std::ssize(labels.region_names),
+            "vertex ", v, " has none of the ", labels.region_names.size(), " regions");
     if (labels.regions[v] >= 0) text += csv_cell(labels.region_names[labels.regions[v]]);
   };
   write_file(file, detail::labels_table(labels.class_names, labels.classes,
@@ -233,8 +232,8 @@ inline void write_labels(const Path& file, const VertexLabels& labels) {
 /// @throws InvalidInput if the sizes differ or a class has no name.
 inline void write_labels(const Path& file, const std::vector<std::string>& class_names,
                          const std::vector<int>& classes, const std::vector<double>& confidence) {
-  detail::require(confidence.size() == classes.size(), "there are ", confidence.size(),
-                  " confidences for ", classes.size(), " vertices");
+  require(confidence.size() == classes.size(), "there are ", confidence.size(), " confidences for ",
+          classes.size(), " vertices");
   const auto rounded = [&](std::string& text, std::size_t v) {
     if (!std::isnan(confidence[v]))
       detail::append_number(text, std::round(confidence[v] * 1e4) / 1e4);

@@ -2,7 +2,7 @@
 /// @file
 /// Models as versioned JSON files. Every later release opens what this one writes.
 
-#include <dynsurf/io/json_archive.hpp>
+#include <dynsurf/io/detail/json_archive.hpp>
 #include <dynsurf/io/output.hpp>
 #include <dynsurf/surface/model.hpp>
 
@@ -117,7 +117,7 @@ struct StoredVariant {
 template <StorableDistance D>
 [[nodiscard]] std::string model_text(const Model<D>& model) {
   model.validate();
-  detail::require(!model.feature.name.empty(), "the model's feature has no name to be saved under");
+  require(!model.feature.name.empty(), "the model's feature has no name to be saved under");
   nlohmann::json document{{"format", "dynsurf-model"}, {"version", model_version}};
   const Variant<D>& chosen = model.variant();
   const detail::StoredVariant variant{std::string(D::name), chosen.distance.parameters(),
@@ -145,7 +145,7 @@ template <StorableDistance D = GainDistance>
     const detail::JsonReader reader(document);
     Index version = 0;
     reader("version", version);
-    detail::require(version >= 1, "its version is ", version);
+    require(version >= 1, "its version is ", version);
     if (version > model_version) {
       fail_in(name, "the model is from a newer dynsurf: its format is version ", version,
               ", and this release reads up to ", model_version);

@@ -63,13 +63,13 @@ class NpyWriter {
   NpyWriter(const Path& file, const std::vector<Index>& shape, const std::vector<Path>& inputs = {})
       : output_(file, inputs) {
     for (const Index extent : shape) {
-      detail::require(extent >= 0, "the shape ", detail::shape_text(shape), " is negative");
+      require(extent >= 0, "the shape ", detail::shape_text(shape), " is negative");
       missing_ *= extent;
     }
     const char kind = Real<T> ? 'f' : std::is_signed_v<T> ? 'i' : 'u';
     std::string header =
-        detail::concat("{'descr': '", sizeof(T) == 1 ? '|' : '<', kind, sizeof(T),
-                       "', 'fortran_order': False, 'shape': ", detail::shape_text(shape), ", }");
+        concat("{'descr': '", sizeof(T) == 1 ? '|' : '<', kind, sizeof(T),
+               "', 'fortran_order': False, 'shape': ", detail::shape_text(shape), ", }");
     header.append(63 - (header.size() + 10) % 64, ' ').push_back('\n');  // The data is aligned.
     std::string start = std::string(detail::npy_magic) + '\1' + '\0';
     detail::append_bytes(start, static_cast<std::uint16_t>(header.size()));
@@ -80,8 +80,8 @@ class NpyWriter {
   /// @throws InvalidInput if the shape has no room for them.
   template <DenseMatrix M>
   void append(const M& piece) {
-    detail::require(piece.size() <= missing_, "cannot append ", piece.size(),
-                    " numbers to an array with room for ", missing_);
+    require(piece.size() <= missing_, "cannot append ", piece.size(),
+            " numbers to an array with room for ", missing_);
     output_.write(detail::row_major_bytes<T>(piece));
     missing_ -= piece.size();
   }
@@ -89,7 +89,7 @@ class NpyWriter {
   /// Gives the file its name. Without this, nothing is left.
   /// @throws InvalidInput if the array is not full.
   void commit() {
-    detail::require(missing_ == 0, "the array lacks ", missing_, " numbers");
+    require(missing_ == 0, "the array lacks ", missing_, " numbers");
     output_.commit();
   }
 

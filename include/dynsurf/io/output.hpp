@@ -2,7 +2,7 @@
 /// @file
 /// Output files that appear whole or not at all.
 
-#include <dynsurf/io/file.hpp>
+#include <dynsurf/io/detail/file.hpp>
 
 #include <unistd.h>
 #include <filesystem>

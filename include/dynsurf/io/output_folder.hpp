@@ -64,7 +64,7 @@ class OutputFolder {
   /// @throws FileError if it cannot be written to.
   explicit OutputFolder(Path folder, const std::vector<Path>& inputs = {})
       : folder_(std::move(folder)), created_(folder_), partial_(folder_) {
-    detail::require(!folder_.empty(), "the output folder's name is empty");
+    require(!folder_.empty(), "the output folder's name is empty");
     std::error_code error;
     for (const Path& input : inputs)
       inputs_.insert(std::filesystem::weakly_canonical(input, error));
@@ -162,8 +162,8 @@ class OutputFolder {
   }
 
   Path stage(const Path& name) {
-    detail::require(name.is_relative() && std::ranges::count(name, "..") == 0, "the name '",
-                    name.string(), "' leads out of the output folder");
+    require(name.is_relative() && std::ranges::count(name, "..") == 0, "the name '", name.string(),
+            "' leads out of the output folder");
     require_replaceable(folder_ / name);
     const Path staged = partial_.path() / name;
     std::error_code error;

@@ -2,11 +2,11 @@
 /// @file
 /// Reading a mesh from OBJ, PLY, OFF or STL, with its vertices in the file's order.
 
+#include <dynsurf/io/detail/file.hpp>
 #include <dynsurf/io/detail/obj.hpp>
 #include <dynsurf/io/detail/off.hpp>
 #include <dynsurf/io/detail/ply.hpp>
 #include <dynsurf/io/detail/stl.hpp>
-#include <dynsurf/io/file.hpp>
 #include <dynsurf/mesh/mesh.hpp>
 
 #include <string>

@@ -2,8 +2,8 @@
 /// @file
 /// Tracked frames with what `dynsurf track` stores beside them.
 
+#include <dynsurf/io/detail/json_archive.hpp>
 #include <dynsurf/io/file_sequence.hpp>
-#include <dynsurf/io/json_archive.hpp>
 #include <dynsurf/surface/feature.hpp>
 
 #include <filesystem>

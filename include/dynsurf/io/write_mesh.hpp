@@ -146,8 +146,8 @@ template <Real Scalar>
 template <VertexMatrix V, FaceMatrix F>
 void write_mesh(const Path& file, const V& vertices, const F& faces,
                 const VertexAttributes& attributes = {}) {
-  detail::require(vertices.cols() == 3 && faces.cols() == 3, "vertices and faces need 3 columns, ",
-                  "not ", vertices.cols(), " and ", faces.cols());
+  require(vertices.cols() == 3 && faces.cols() == 3, "vertices and faces need 3 columns, ", "not ",
+          vertices.cols(), " and ", faces.cols());
   write_file(file, detail::mesh_bytes<typename V::Scalar>(file, vertices,
                                                           faces.template cast<int>(), attributes));
 }

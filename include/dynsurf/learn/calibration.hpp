@@ -49,9 +49,8 @@ namespace detail {
 /// @throws InvalidInput if the scale is not positive, or a row has NaN, +∞ or nothing finite.
 [[nodiscard]] inline Matrix<double> probabilities(const Calibration& calibration,
                                                   const Matrix<double>& scores) {
-  detail::require(calibration.scale > 0 && std::isfinite(calibration.scale),
-                  "the calibration's scale is ", calibration.scale,
-                  ": it must be positive and finite");
+  require(calibration.scale > 0 && std::isfinite(calibration.scale), "the calibration's scale is ",
+          calibration.scale, ": it must be positive and finite");
   return detail::softmax(detail::score_deficits(scores), calibration.scale);
 }
 
@@ -66,8 +65,8 @@ namespace detail {
                                                  std::span<const int> labels,
                                                  const CalibrationOptions& options = {}) {
   const int classes = detail::class_count(labels, scores.rows());
-  detail::require(classes <= scores.cols(), "there is a label ", classes - 1, ", but scores for ",
-                  scores.cols(), " classes");
+  require(classes <= scores.cols(), "there is a label ", classes - 1, ", but scores for ",
+          scores.cols(), " classes");
   const Eigen::ArrayXXd deficits = detail::score_deficits(scores);
   const Eigen::ArrayXXd finite = deficits.isFinite().select(deficits, 0.0);
   const std::vector<std::vector<Index>> members = detail::class_members(labels);
@@ -115,7 +114,6 @@ struct Reliability {
 [[nodiscard]] inline Reliability reliability(std::span<const int> truth,
                                              std::span<const int> predicted,
                                              std::span<const double> confidence, int bins = 10) {
-  using detail::require;
   require(bins >= 1, "the number of bins is ", bins, ": it must be at least 1");
   require(predicted.size() == truth.size() && confidence.size() == truth.size(), "there are ",
           predicted.size(), " predictions and ", confidence.size(), " confidences for ",

@@ -2,7 +2,7 @@
 /// @file
 /// Distances between histograms, for kernels of the form exp(−γ·d) (Eq. 12 to 14).
 
-#include <dynsurf/cluster/dissimilarities.hpp>
+#include <dynsurf/cluster/detail/dissimilarities.hpp>
 #include <dynsurf/core/lanes.hpp>
 
 #include <algorithm>

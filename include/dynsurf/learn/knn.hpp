@@ -28,8 +28,8 @@ struct KnnOptions {
   for (Index query = 0; query < scores.rows(); ++query) {
     double bonus = 1e-9;
     for (const Index reference : neighbours.indices.col(query)) {
-      detail::require(reference >= 0 && reference < std::ssize(labels), "reference ", reference,
-                      " has no label: there are ", labels.size());
+      require(reference >= 0 && reference < std::ssize(labels), "reference ", reference,
+              " has no label: there are ", labels.size());
       const int label = labels[reference];
       const double size = options.balanced ? static_cast<double>(members[label].size()) : 1;
       scores(query, label) += (1 + bonus) / size;

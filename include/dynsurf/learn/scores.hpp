@@ -45,7 +45,7 @@ inline int class_count(std::span<const int> labels, Index samples) {
 /// Per row of `scores`, the class that scores highest; the first of them in a tie.
 /// @throws InvalidInput if there are samples but no classes.
 [[nodiscard]] inline std::vector<int> best_classes(const Matrix<double>& scores) {
-  detail::require(scores.cols() > 0 || scores.rows() == 0, "the scores have no classes");
+  require(scores.cols() > 0 || scores.rows() == 0, "the scores have no classes");
   std::vector<int> classes(scores.rows());
   for (Index i = 0; i < scores.rows(); ++i) scores.row(i).maxCoeff(&classes[i]);
   return classes;
@@ -82,7 +82,6 @@ struct Confusion {
 /// @throws InvalidInput if the sizes differ, a class is out of range or a weight is negative.
 [[nodiscard]] inline Confusion confusion(std::span<const int> truth, std::span<const int> predicted,
                                          int classes, std::span<const double> weights = {}) {
-  using detail::require;
   require(classes >= 1 && classes <= max_classes, "the number of classes is ", classes,
           ": it must be between 1 and ", max_classes);
   require(predicted.size() == truth.size(), "there are ", predicted.size(), " predictions for ",

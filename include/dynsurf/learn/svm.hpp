@@ -39,7 +39,6 @@ struct Svm {
 /// vectors.
 /// @throws InvalidInput if not.
 inline void check_machine(const KernelMachine& machine, Index vectors) {
-  using detail::require;
   const Index classes = std::ssize(machine.counts);
   Index total = 0;
   for (const Index count : machine.counts) {

@@ -2,7 +2,7 @@
 /// @file
 /// Training of support vector machines. A program that calls this links libsvm.
 
-#include <dynsurf/learn/svm_search.hpp>
+#include <dynsurf/learn/detail/svm_search.hpp>
 
 #include <span>
 #include <utility>

@@ -48,7 +48,7 @@ struct ShortestPaths {
                                                   const std::vector<int>& sources) {
   const std::size_t count = boost::num_vertices(graph);
   for (const int v : sources) {
-    detail::require(v >= 0 && std::cmp_less(v, count), "there is no vertex ", v, " among ", count);
+    require(v >= 0 && std::cmp_less(v, count), "there is no vertex ", v, " among ", count);
   }
   ShortestPaths paths{std::vector<double>(count), std::vector<int>(count)};
   std::vector<boost::default_color_type> colours(count);

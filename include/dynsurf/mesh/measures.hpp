@@ -2,8 +2,8 @@
 /// @file
 /// Areas, and which way a surface faces.
 
+#include <dynsurf/mesh/detail/vertex_view.hpp>
 #include <dynsurf/mesh/topology.hpp>
-#include <dynsurf/mesh/vertex_view.hpp>
 
 #include <Eigen/Geometry>
 

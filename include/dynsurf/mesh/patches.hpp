@@ -3,8 +3,8 @@
 /// Divides a surface into small connected patches of about equal area.
 
 #include <dynsurf/core/random.hpp>
+#include <dynsurf/mesh/detail/voronoi.hpp>
 #include <dynsurf/mesh/measures.hpp>
-#include <dynsurf/mesh/voronoi.hpp>
 
 #include <boost/graph/adjacency_list.hpp>
 

@@ -138,7 +138,7 @@ inline constexpr Index whole_mesh = std::numeric_limits<int>::max();
 /// @throws InvalidInput if `size` is not positive.
 [[nodiscard]] inline std::vector<Tile> make_tiles(const Topology& topology,
                                                   Index size = tile_size) {
-  detail::require(size >= 1, "the tile size is ", size, "; it must be at least 1");
+  require(size >= 1, "the tile size is ", size, "; it must be at least 1");
   const Index count = topology.vertex_count();
   const IndexLists groups = detail::compact_groups(topology, size);
   std::vector<int> local(count, -1);

@@ -2,7 +2,7 @@
 /// @file
 /// The connectivity of a triangle mesh. One serves every frame of a tracked sequence.
 
-#include <dynsurf/mesh/index_lists.hpp>
+#include <dynsurf/mesh/detail/index_lists.hpp>
 #include <dynsurf/mesh/traits.hpp>
 
 #include <algorithm>

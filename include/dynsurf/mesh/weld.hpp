@@ -2,8 +2,8 @@
 /// @file
 /// Joins a mesh that is split at texture seams or stored as separate triangles.
 
+#include <dynsurf/mesh/detail/vertex_view.hpp>
 #include <dynsurf/mesh/traits.hpp>
-#include <dynsurf/mesh/vertex_view.hpp>
 
 #include <bit>
 #include <cstdint>

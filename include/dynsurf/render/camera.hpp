@@ -38,7 +38,7 @@ struct Camera {
                                     Index height) {
   const Eigen::Vector3d forward = (target - eye).normalized();
   const Eigen::Vector3d right = forward.cross(up).normalized();
-  detail::require(right.norm() > 0.5, "a camera's line of sight is zero or parallel to its up");
+  require(right.norm() > 0.5, "a camera's line of sight is zero or parallel to its up");
   const Eigen::Vector2d size(static_cast<double>(width), static_cast<double>(height));
   const double focal = size.y() / 2 / std::tan(field_of_view / 2);
   Camera camera{.width = width, .height = height};

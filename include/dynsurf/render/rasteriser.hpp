@@ -2,8 +2,8 @@
 /// @file
 /// Finds the pixels that a mesh's triangles cover.
 
+#include <dynsurf/mesh/detail/vertex_view.hpp>
 #include <dynsurf/mesh/traits.hpp>
-#include <dynsurf/mesh/vertex_view.hpp>
 #include <dynsurf/render/camera.hpp>
 
 #include <algorithm>

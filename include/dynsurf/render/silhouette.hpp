@@ -33,9 +33,8 @@ template <VertexMatrix V, FaceMatrix F>
 /// The number of pixels that are zero in one image and not in the other.
 /// @throws InvalidInput if the sizes differ.
 [[nodiscard]] inline Index overlap_error(const Silhouette& a, const Silhouette& b) {
-  detail::require(a.rows() == b.rows() && a.cols() == b.cols(), "a silhouette of ", a.cols(),
-                  " by ", a.rows(), " pixels cannot be compared with one of ", b.cols(), " by ",
-                  b.rows());
+  require(a.rows() == b.rows() && a.cols() == b.cols(), "a silhouette of ", a.cols(), " by ",
+          a.rows(), " pixels cannot be compared with one of ", b.cols(), " by ", b.rows());
   const auto differs = [&](Index i) { return (a.data()[i] != 0) != (b.data()[i] != 0); };
   constexpr Index run = 128;  // A byte counts a run, whose fixed length lets it be vectorised.
   Index count = 0, i = 0;
@@ -61,7 +60,7 @@ struct CameraView {
 template <VertexMatrix V, FaceMatrix F>
 [[nodiscard]] double overlap_error(std::span<const CameraView> views, const V& vertices,
                                    const F& faces) {
-  detail::require(!views.empty(), "the overlap error needs at least one view");
+  require(!views.empty(), "the overlap error needs at least one view");
   Vector<double> errors(std::ssize(views));
   parallel_for(errors.size(), [&](Index i) {
     errors[i] = static_cast<double>(

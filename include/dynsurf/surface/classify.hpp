@@ -3,7 +3,7 @@
 /// Applies a trained model to a capture. Nothing here needs libsvm.
 
 #include <dynsurf/learn/knn.hpp>
-#include <dynsurf/surface/describe.hpp>
+#include <dynsurf/surface/detail/describe.hpp>
 
 #include <cmath>
 #include <span>
@@ -37,17 +37,17 @@ struct Classification {
 [[nodiscard]] inline Vector<float> surface_descriptor(const Classification& classification,
                                                       const PatchLayout& layout,
                                                       std::span<const int> vertices = {}) {
-  detail::require(classification.descriptors.rows() == layout.size(), "there are descriptors for ",
-                  classification.descriptors.rows(), " of the ", layout.size(), " patches");
+  require(classification.descriptors.rows() == layout.size(), "there are descriptors for ",
+          classification.descriptors.rows(), " of the ", layout.size(), " patches");
   const Patches& patches = layout.patches;
   Vector<double> weights = patches.areas * (vertices.empty() ? 1 : 0);
   for (const int v : vertices) {
-    detail::require(v >= 0 && v < layout.vertex_count(), "there is no vertex ", v, " among ",
-                    layout.vertex_count());
+    require(v >= 0 && v < layout.vertex_count(), "there is no vertex ", v, " among ",
+            layout.vertex_count());
     const int p = patches.patch_of[v];
     if (p >= 0) weights[p] += patches.areas[p] / static_cast<double>(patches.members[p].size());
   }
-  detail::require(weights.sum() > 0, "the region has no area");
+  require(weights.sum() > 0, "the region has no area");
   return classification.descriptors.transpose().lazyProduct(
       (weights / weights.sum()).cast<float>().eval());
 }

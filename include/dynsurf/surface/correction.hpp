@@ -3,9 +3,9 @@
 /// Curvature correction (section 3.2 of the paper): tracking smooths wrinkles away, so curvature
 /// is measured on each raw frame and carried to the tracked vertices.
 
-#include <dynsurf/geometry/curvature_tensor.hpp>
+#include <dynsurf/geometry/detail/curvature_tensor.hpp>
 #include <dynsurf/geometry/overlay.hpp>
-#include <dynsurf/surface/unit_surface.hpp>
+#include <dynsurf/surface/detail/unit_surface.hpp>
 
 #include <algorithm>
 #include <limits>

@@ -53,7 +53,7 @@ template <SystemDistance D>
       if ((other == s) != (protocol == Protocol::same_sequence)) continue;
       for (int& label : captures.emplace_back(subjects[other].training).classes) {
         if (label < 0) continue;
-        detail::require(label < std::ssize(classes), "the class ", label, " has no name");
+        require(label < std::ssize(classes), "the class ", label, " has no name");
         if (std::ranges::find(shown, label) == shown.end()) shown.push_back(label);
       }
     }

@@ -7,7 +7,7 @@
 /// undefined.
 
 #include <dynsurf/core/parameters.hpp>
-#include <dynsurf/geometry/vec3.hpp>
+#include <dynsurf/geometry/detail/vec3.hpp>
 #include <dynsurf/mesh/mesh.hpp>
 
 #include <array>
@@ -77,7 +77,7 @@ struct FeatureTag {
   /// @throws InvalidInput if it was not an `F`.
   template <Storable F>
   [[nodiscard]] F as() const {
-    detail::require(name == F::name, "the feature is '", name, "', not '", F::name, "'");
+    require(name == F::name, "the feature is '", name, "', not '", F::name, "'");
     return F::from_parameters(parameters);
   }
 };

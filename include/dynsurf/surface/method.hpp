@@ -3,10 +3,10 @@
 /// A method is one configuration of the classifier's parts.
 
 #include <dynsurf/bag/soft_weighting.hpp>
+#include <dynsurf/dynamics/detail/hybrid_options.hpp>
 #include <dynsurf/dynamics/gain_distance.hpp>
-#include <dynsurf/dynamics/hybrid_options.hpp>
 #include <dynsurf/learn/histogram_distance.hpp>
-#include <dynsurf/surface/windows.hpp>
+#include <dynsurf/surface/detail/windows.hpp>
 
 #include <array>
 #include <cstdint>
@@ -60,8 +60,8 @@ struct Method {
   /// @throws InvalidInput if there is no variant, or a setting is out of range.
   void validate() const {
     const auto check = [](const char* setting, auto value, auto least, auto most) {
-      detail::require(value >= least && value <= most, "the method's ", setting, " is ", value,
-                      "; it must be between ", least, " and ", most);
+      require(value >= least && value <= most, "the method's ", setting, " is ", value,
+              "; it must be between ", least, " and ", most);
     };
     check("number of variants", std::ssize(variants), 1, 1000);
     for (const Variant<D>& variant : variants) {
@@ -100,8 +100,8 @@ struct NamedMethod {
 /// One of `method_names`. The paper's have its settings: N = 4, n = 6, K = 8, α = 0.7, β = 0.3.
 /// @throws InvalidInput for any other name.
 [[nodiscard]] inline NamedMethod named_method(std::string_view name) {
-  detail::require(std::ranges::find(method_names, name) != method_names.end(),
-                  "there is no method '", name, "'");
+  require(std::ranges::find(method_names, name) != method_names.end(), "there is no method '", name,
+          "'");
   Method<> method = default_method();
   method.name = name;
   if (name == "amplitude") {

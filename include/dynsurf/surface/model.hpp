@@ -4,7 +4,7 @@
 
 #include <dynsurf/learn/calibration.hpp>
 #include <dynsurf/learn/svm.hpp>
-#include <dynsurf/surface/activity.hpp>
+#include <dynsurf/surface/detail/activity.hpp>
 #include <dynsurf/surface/method.hpp>
 
 #include <cmath>
@@ -43,7 +43,6 @@ struct Model {
   /// Checks that the parts fit each other, as after reading them from a file.
   /// @throws InvalidInput if not.
   void validate() const {
-    using detail::require;
     const Index count = std::ssize(classes);
     require(count >= 2 && count <= max_classes, "there are ", count, " classes");
     require(method.variants.size() == 1, "there are ", method.variants.size(), " variants, not 1");
@@ -69,7 +68,6 @@ struct Model {
 
  private:
   void validate_descriptors() const {
-    using detail::require;
     const Index words = std::ssize(codebook.words);
     for (const Lds<double>& word : codebook.words) {
       word.validate();

@@ -3,8 +3,8 @@
 /// From a sequence to a short vector signal for each patch (section 4.2 of the paper).
 
 #include <dynsurf/core/progress.hpp>
-#include <dynsurf/surface/features.hpp>
-#include <dynsurf/surface/patch_summary.hpp>
+#include <dynsurf/surface/detail/features.hpp>
+#include <dynsurf/surface/detail/patch_summary.hpp>
 
 #include <algorithm>
 #include <cmath>
@@ -197,9 +197,9 @@ template <TrackedSequence S, Feature F = CurvatureFeature>
   PatchSignals signals = detail::patch_signals(detail::UnitSurface(sequence), erased, options);
   if constexpr (requires { feature.refine(signals.values, signals.layout); }) {
     signals.values = feature.refine(signals.values, signals.layout);
-    detail::require(signals.values.rows() == signals.layout.size() && signals.outputs() > 0 &&
-                        signals.values.cols() % signals.frames() == 0,
-                    "the feature's refine must give a row per patch, of whole outputs");
+    require(signals.values.rows() == signals.layout.size() && signals.outputs() > 0 &&
+                signals.values.cols() % signals.frames() == 0,
+            "the feature's refine must give a row per patch, of whole outputs");
   }
   signals.feature = tag_of(feature);
   return signals;
@@ -213,8 +213,8 @@ template <TrackedSequence S>
   if (tag.name == ShapeIndexFeature::name) {
     return patch_signals(sequence, tag.as<ShapeIndexFeature>(), options);
   }
-  detail::require(is_built_in(tag), "the feature '", tag.name,
-                  "' is not built in: measure it with the code that defines it");
+  require(is_built_in(tag), "the feature '", tag.name,
+          "' is not built in: measure it with the code that defines it");
   return patch_signals(sequence, tag.as<CurvatureFeature>(), options);
 }
 

@@ -3,8 +3,8 @@
 /// Compares a labelling of a surface with the truth: by vertex, by patch and by region.
 
 #include <dynsurf/learn/calibration.hpp>
-#include <dynsurf/surface/labelling.hpp>
-#include <dynsurf/surface/patch_layout.hpp>
+#include <dynsurf/surface/detail/labelling.hpp>
+#include <dynsurf/surface/detail/patch_layout.hpp>
 
 #include <algorithm>
 #include <cmath>
@@ -50,10 +50,10 @@ struct Score {
                                  const PatchLayout& layout, std::span<const int> truth,
                                  std::span<const int> regions, int class_count) {
   const std::vector<int> patch_truth = patch_majorities(layout, truth);
-  detail::require(vertices.classes.size() == truth.size() &&
-                      (regions.empty() || regions.size() == truth.size()),
-                  "there are ", vertices.classes.size(), " predictions and ", regions.size(),
-                  " regions for ", truth.size(), " vertices");
+  require(vertices.classes.size() == truth.size() &&
+              (regions.empty() || regions.size() == truth.size()),
+          "there are ", vertices.classes.size(), " predictions and ", regions.size(),
+          " regions for ", truth.size(), " vertices");
   std::vector<int> known(truth.begin(), truth.end());
   std::vector<int> region_of(regions.begin(), regions.end());
   for (std::size_t v = 0; v < known.size(); ++v) {

@@ -2,7 +2,7 @@
 /// @file
 /// Divides a surface by its dynamics, with no labels.
 
-#include <dynsurf/surface/describe.hpp>
+#include <dynsurf/surface/detail/describe.hpp>
 
 #include <algorithm>
 #include <cmath>
@@ -80,7 +80,6 @@ inline void smooth_parts(const Patches& patches, const std::vector<Index>& medoi
 template <SystemDistance D = GainDistance>
 [[nodiscard]] Segmentation segment(const PatchSignals& signals, const SegmentOptions& options = {},
                                    const Method<D>& method = default_method()) {
-  using detail::require;
   const PatchLayout& layout = signals.layout;
   require(options.parts >= 1 && options.parts <= layout.size(), "there cannot be ", options.parts,
           " parts: the surface has ", layout.size(), " patches");

@@ -3,7 +3,7 @@
 /// Learns a model from labelled captures. A program that calls this links libsvm.
 
 #include <dynsurf/learn/svm_training.hpp>
-#include <dynsurf/surface/training_set.hpp>
+#include <dynsurf/surface/detail/training_set.hpp>
 
 #include <algorithm>
 #include <cstdint>
@@ -161,7 +161,6 @@ template <SystemDistance D = GainDistance>
                              std::vector<std::string> classes,
                              const Method<D>& method = default_method(),
                              const TrainOptions& options = {}) {
-  using detail::require;
   require(!captures.empty(), "there is no capture to learn from");
   require(classes.size() >= 2, "one class only: training needs two or more");
   method.validate();

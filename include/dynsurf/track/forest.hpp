@@ -85,7 +85,6 @@ class Forest {
 
   /// @throws InvalidInput if a number is out of range or a tree is not a tree.
   explicit Forest(ForestData data) : data_(std::move(data)) {
-    using detail::require;
     require(data_.cell >= 0.25 && data_.cell <= 16, "the cell size is ", data_.cell,
             ", not 0.25 to 16");
     std::ignore = canonical_rotation(data_.up);
@@ -132,21 +131,20 @@ class Forest {
  private:
   void check(const ForestTree& tree) {
     const Index branches = std::ssize(tree.branches), leaves = std::ssize(tree.leaves);
-    detail::require(leaves == branches + 1, "a tree has ", branches, " branches and ", leaves,
-                    " leaves");
+    require(leaves == branches + 1, "a tree has ", branches, " branches and ", leaves, " leaves");
     for (Index b = 0; const auto& [pair, channel, threshold, children] : tree.branches) {
       const auto exists = [&](Index child) {
         return child < 0 ? -child <= leaves : child > b && child < branches;
       };
-      detail::require(pair.axis < 3 && channel < voxel_channels && std::isfinite(threshold) &&
-                          std::ranges::all_of(children, exists),
-                      "branch ", b, " of a tree is not valid");
+      require(pair.axis < 3 && channel < voxel_channels && std::isfinite(threshold) &&
+                  std::ranges::all_of(children, exists),
+              "branch ", b, " of a tree is not valid");
       local_ = local_ || pair.local;
       ++b;
     }
     for (const ForestTree::Leaf& leaf : tree.leaves) {
-      detail::require(std::max(leaf[0].site, leaf[1].site) < data_.sites.size(),
-                      "a leaf names a site that does not exist");
+      require(std::max(leaf[0].site, leaf[1].site) < data_.sites.size(),
+              "a leaf names a site that does not exist");
     }
   }
 

@@ -152,7 +152,7 @@ template <TrackedSequence S, TriangleMesh M>
                                   const ForestOptions& options = {},
                                   const Progress& progress = {}) {
   detail::tracking::check(options);
-  detail::require(sequence.size() > 0, "a forest needs at least one frame to learn from");
+  require(sequence.size() > 0, "a forest needs at least one frame to learn from");
   const detail::VertexView<double> vertices(vertices_of(template_mesh));
   const Faces faces = detail::checked_faces(faces_of(template_mesh), vertices.size());
   const auto frame = [&](Index t) -> Vertices<double> {

@@ -2,8 +2,8 @@
 /// @file
 /// The volumetric normal field of Huang et al. (2015).
 
+#include <dynsurf/mesh/detail/vertex_view.hpp>
 #include <dynsurf/mesh/traits.hpp>
-#include <dynsurf/mesh/vertex_view.hpp>
 #include <dynsurf/track/detail/voxel_grid.hpp>
 
 #include <array>
@@ -121,20 +121,20 @@ class NormalField {
 
   void build(const View& points, const Faces& faces, const View* normals,
              const NormalFieldOptions& options) {
-    detail::require(options.cell > 0, "the cell size is ", options.cell, "; it must be positive");
-    detail::require(options.closing >= 0 && options.closing <= 8, "the closing is ",
-                    options.closing, ", not 0 to 8");
+    require(options.cell > 0, "the cell size is ", options.cell, "; it must be positive");
+    require(options.closing >= 0 && options.closing <= 8, "the closing is ", options.closing,
+            ", not 0 to 8");
     points.require_finite();
     Eigen::AlignedBox3d box;
     for (Index v = 0; normals != nullptr && v < points.size(); ++v) box.extend(points[v]);
     for (Index i = 0; i < faces.size(); ++i) box.extend(points[faces.data()[i]]);
-    detail::require(!box.isEmpty(), "there is no surface to voxelise");
+    require(!box.isEmpty(), "there is no surface to voxelise");
     const Eigen::Array3d extent = box.sizes() / options.cell;
     cell_ = options.cell;
     low_ = box.min();
     margin_ = std::max(options.closing + 1, side);
-    detail::require((extent + 3 * margin_).prod() <= max_voxels, "a cell size of ", options.cell,
-                    " gives ", (extent + 3 * margin_).prod(), " voxels; the limit is ", max_voxels);
+    require((extent + 3 * margin_).prod() <= max_voxels, "a cell size of ", options.cell, " gives ",
+            (extent + 3 * margin_).prod(), " voxels; the limit is ", max_voxels);
     extent_ = extent.floor().cast<float>() + 1;
     bricks_ = (extent.cast<int>() + 2 * margin_ + 1) / side + 2;
 

@@ -41,7 +41,7 @@ namespace detail {
 [[nodiscard]] inline Eigen::Matrix3d canonical_rotation(const Torso& torso) {
   const auto rotation = detail::torso_rotation(torso);
   if (!rotation) {
-    detail::fail("the torso and the two shoulders lie on a line, so they give no direction");
+    fail("the torso and the two shoulders lie on a line, so they give no direction");
   }
   return *rotation;
 }
@@ -49,7 +49,7 @@ namespace detail {
 /// A rotation that takes `up` to z, for a subject without a skeleton.
 /// @throws InvalidInput if `up` is zero or not finite.
 [[nodiscard]] inline Eigen::Matrix3d canonical_rotation(const Eigen::Vector3d& up) {
-  detail::require(up.allFinite() && up.norm() > 0, "the up axis must be finite and not zero");
+  require(up.allFinite() && up.norm() > 0, "the up axis must be finite and not zero");
   return detail::rotation_to_axes(up.unitOrthogonal(), up.normalized());
 }
 

@@ -42,7 +42,7 @@ void track_sequence(const S& sequence, Tracker<Scalar>& tracker, OnFrame&& on_fr
     try {
       slot.observation = tracker.observe(*slot.raw);
     } catch (const InvalidInput& error) {
-      detail::fail("frame ", t, ": ", error.what());
+      fail("frame ", t, ": ", error.what());
     }
   };
   const auto place = [&](Index /*t*/, Slot& slot) {

@@ -174,12 +174,12 @@ class Tracker {
   using Frame = detail::tracking::Frame;
 
   static TrackOptions checked(const TrackOptions& options) {
-    detail::require(options.patches >= 1 && options.patches <= 2000, "the patch count is ",
-                    options.patches, ", not 1 to 2000");
-    detail::require(options.rigidity >= 0.01 && options.rigidity <= 100, "the rigidity is ",
-                    options.rigidity, ", not 0.01 to 100");
-    detail::require(options.max_iterations >= 1, "the iteration limit is ", options.max_iterations,
-                    "; it must be at least 1");
+    require(options.patches >= 1 && options.patches <= 2000, "the patch count is ", options.patches,
+            ", not 1 to 2000");
+    require(options.rigidity >= 0.01 && options.rigidity <= 100, "the rigidity is ",
+            options.rigidity, ", not 0.01 to 100");
+    require(options.max_iterations >= 1, "the iteration limit is ", options.max_iterations,
+            "; it must be at least 1");
     return options;
   }
 

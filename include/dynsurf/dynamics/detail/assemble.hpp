@@ -2,11 +2,11 @@
 /// @file
 /// From what the lanes found to one `HybridLds` per signal, in the signal's own units.
 
+#include <dynsurf/dynamics/detail/hybrid_options.hpp>
 #include <dynsurf/dynamics/detail/principal_components.hpp>
 #include <dynsurf/dynamics/detail/segmentation.hpp>
 #include <dynsurf/dynamics/detail/stabilise.hpp>
 #include <dynsurf/dynamics/hybrid_lds.hpp>
-#include <dynsurf/dynamics/hybrid_options.hpp>
 
 #include <algorithm>
 #include <span>

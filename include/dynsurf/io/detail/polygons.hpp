@@ -2,7 +2,7 @@
 /// @file
 /// Faces as a file lists them, and their triangles.
 
-#include <dynsurf/io/file.hpp>
+#include <dynsurf/io/detail/file.hpp>
 #include <dynsurf/mesh/mesh.hpp>
 
 #include <Eigen/Geometry>

@@ -3,7 +3,7 @@
 /// Numbered files, and their order.
 
 #include <dynsurf/io/detail/decimal.hpp>
-#include <dynsurf/io/file.hpp>
+#include <dynsurf/io/detail/file.hpp>
 
 #include <algorithm>
 #include <cstdint>

@@ -3,7 +3,7 @@
 /// Words and numbers from lines of text, with errors that name the line.
 
 #include <dynsurf/io/detail/decimal.hpp>
-#include <dynsurf/io/file.hpp>
+#include <dynsurf/io/detail/file.hpp>
 
 #include <algorithm>
 #include <cmath>

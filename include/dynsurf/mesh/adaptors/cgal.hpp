@@ -38,8 +38,8 @@ struct MeshTraits<CGAL::Surface_mesh<Point>> {
     Faces result(mesh.number_of_faces(), 3);
     Index written = 0;
     for (const auto face : mesh.faces()) {
-      detail::require(mesh.degree(face) == 3, "face ", face.idx(), " has ", mesh.degree(face),
-                      " corners, not 3: triangulate the mesh first");
+      require(mesh.degree(face) == 3, "face ", face.idx(), " has ", mesh.degree(face),
+              " corners, not 3: triangulate the mesh first");
       for (const auto vertex : mesh.vertices_around_face(mesh.halfedge(face))) {
         result.data()[written++] = static_cast<int>(vertex.idx());
       }

@@ -3,8 +3,8 @@
 /// The choice of an SVM's γ and C by cross-validation.
 
 #include <dynsurf/core/random.hpp>
-#include <dynsurf/learn/folds.hpp>
-#include <dynsurf/learn/libsvm.hpp>
+#include <dynsurf/learn/detail/folds.hpp>
+#include <dynsurf/learn/detail/libsvm.hpp>
 
 #include <algorithm>
 #include <cmath>

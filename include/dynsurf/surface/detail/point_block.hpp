@@ -2,9 +2,9 @@
 /// @file
 /// Evaluates a feature on a block of frames, tile by tile.
 
-#include <dynsurf/geometry/curvature_tensor.hpp>
+#include <dynsurf/geometry/detail/curvature_tensor.hpp>
 #include <dynsurf/geometry/frame_block.hpp>
-#include <dynsurf/surface/unit_surface.hpp>
+#include <dynsurf/surface/detail/unit_surface.hpp>
 
 #include <algorithm>
 #include <vector>

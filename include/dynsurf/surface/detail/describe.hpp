@@ -3,7 +3,7 @@
 /// From the signals of a window to a descriptor for each patch.
 
 #include <dynsurf/dynamics/fit_hybrid.hpp>
-#include <dynsurf/surface/activity.hpp>
+#include <dynsurf/surface/detail/activity.hpp>
 #include <dynsurf/surface/model.hpp>
 
 #include <cmath>

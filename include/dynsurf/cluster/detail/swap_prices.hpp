@@ -2,7 +2,7 @@
 /// @file
 /// What each swap of a medoid for a candidate would cost, for a panel of candidates at once.
 
-#include <dynsurf/cluster/distance_sketch.hpp>
+#include <dynsurf/cluster/detail/distance_sketch.hpp>
 
 #include <algorithm>
 #include <bit>

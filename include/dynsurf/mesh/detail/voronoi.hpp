@@ -2,8 +2,8 @@
 /// @file
 /// Geodesic Voronoi cells, grown along the edges of a mesh.
 
+#include <dynsurf/mesh/detail/vertex_view.hpp>
 #include <dynsurf/mesh/topology.hpp>
-#include <dynsurf/mesh/vertex_view.hpp>
 
 #include <algorithm>
 #include <cstdint>

@@ -2,8 +2,8 @@
 /// @file
 /// Reduces per-vertex channels to per-patch outputs, for a frame in each SIMD lane.
 
-#include <dynsurf/surface/patch_layout.hpp>
-#include <dynsurf/surface/point_block.hpp>
+#include <dynsurf/surface/detail/patch_layout.hpp>
+#include <dynsurf/surface/detail/point_block.hpp>
 
 #include <algorithm>
 #include <array>

@@ -3,7 +3,7 @@
 /// The patches of a surface, and the weights that carry values between them and the vertices.
 
 #include <dynsurf/mesh/patches.hpp>
-#include <dynsurf/surface/labelling.hpp>
+#include <dynsurf/surface/detail/labelling.hpp>
 
 #include <Eigen/SparseCore>
 
@@ -97,7 +97,7 @@ template <class Fill>
 /// It spreads from patch to touching patch, so a hand does not mix with the hip that it rests on.
 /// @throws InvalidInput if `radius` is negative.
 [[nodiscard]] inline Blend neighbourhoods(const PatchLayout& layout, double radius) {
-  detail::require(radius >= 0, "the pooling radius is ", radius, "; it cannot be negative");
+  require(radius >= 0, "the pooling radius is ", radius, "; it cannot be negative");
   const auto variance = static_cast<float>(radius * radius);
   std::vector<int> seen_from(layout.size(), -1);
   return detail::make_blend(layout.size(), layout.size(), [&](int p, auto& pairs) {
@@ -116,8 +116,8 @@ template <class Fill>
 /// @throws InvalidInput if there is not one value per vertex.
 [[nodiscard]] inline std::vector<int> patch_majorities(const PatchLayout& layout,
                                                        std::span<const int> values) {
-  detail::require(std::ssize(values) == layout.vertex_count(), "there are ", values.size(),
-                  " labels for ", layout.vertex_count(), " vertices");
+  require(std::ssize(values) == layout.vertex_count(), "there are ", values.size(), " labels for ",
+          layout.vertex_count(), " vertices");
   return majorities(layout.patches.members, values);
 }
 

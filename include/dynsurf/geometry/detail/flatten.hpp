@@ -2,7 +2,7 @@
 /// @file
 /// Lays one disc flat on the unit square.
 
-#include <dynsurf/mesh/cut.hpp>
+#include <dynsurf/mesh/detail/cut.hpp>
 
 #include <Eigen/SparseCholesky>
 

@@ -58,9 +58,9 @@ namespace detail {
 /// @throws InvalidInput if `count` is below 2, the sizes differ or a label is out of range.
 [[nodiscard]] inline Folds make_folds(std::span<const int> labels, std::span<const int> groups,
                                       int count) {
-  detail::require(count >= 2, "the number of folds is ", count, ": it must be at least 2");
-  detail::require(groups.empty() || groups.size() == labels.size(), "there are ", groups.size(),
-                  " groups for ", labels.size(), " samples");
+  require(count >= 2, "the number of folds is ", count, ": it must be at least 2");
+  require(groups.empty() || groups.size() == labels.size(), "there are ", groups.size(),
+          " groups for ", labels.size(), " samples");
   const std::vector<std::vector<Index>> members = detail::class_members(labels);
   count = static_cast<int>(std::min<Index>(count, std::ssize(labels)));
   Folds folds;

@@ -2,7 +2,7 @@
 /// @file
 /// Classes of vertices or patches.
 
-#include <dynsurf/mesh/index_lists.hpp>
+#include <dynsurf/mesh/detail/index_lists.hpp>
 
 #include <algorithm>
 #include <span>

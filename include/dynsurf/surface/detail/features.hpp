@@ -4,8 +4,8 @@
 
 #include <dynsurf/core/parallel.hpp>
 #include <dynsurf/geometry/shape_index.hpp>
+#include <dynsurf/surface/detail/patch_layout.hpp>
 #include <dynsurf/surface/feature.hpp>
-#include <dynsurf/surface/patch_layout.hpp>
 
 #include <array>
 #include <string_view>
@@ -68,7 +68,7 @@ struct CurvatureFeature {
   /// @throws InvalidInput if the radius is negative or the floor is not positive.
   [[nodiscard]] RowMatrix<float> refine(const RowMatrix<float>& means,
                                         const PatchLayout& layout) const {
-    detail::require(floor > 0, "the curvedness floor is ", floor, "; it must be positive");
+    require(floor > 0, "the curvedness floor is ", floor, "; it must be positive");
     const Index frames = means.cols() / 6;
     const Blend around = neighbourhoods(layout, radius);
     RowMatrix<float> signals(means.rows(), means.cols());

@@ -2,7 +2,7 @@
 /// @file
 /// Gaussian smoothing along a surface, at a scale in the surface's units.
 
-#include <dynsurf/geometry/vec3.hpp>
+#include <dynsurf/geometry/detail/vec3.hpp>
 #include <dynsurf/mesh/measures.hpp>
 #include <dynsurf/mesh/tiles.hpp>
 
@@ -29,7 +29,7 @@ class Smoothing {
   /// @throws InvalidInput if `scale` is negative or exceeds the square root of the area.
   template <VertexMatrix V>
   Smoothing(const V& vertices, const Topology& topology, double scale) {
-    detail::require(scale >= 0, "the smoothing scale is ", scale, "; it cannot be negative");
+    require(scale >= 0, "the smoothing scale is ", scale, "; it cannot be negative");
     if (scale > 0) plan(detail::checked_points(vertices, topology), topology, scale);
   }
 
@@ -42,8 +42,8 @@ class Smoothing {
   void apply(const Stencil& mesh, std::vector<std::array<L, N>>& field,
              std::vector<std::array<L, N>>& scratch) const {
     if (rounds() == 0) return;
-    detail::require(field.size() == rates_.size() && std::ssize(field) == mesh.own,
-                    "a smoothing of ", rates_.size(), " vertices got ", field.size(), " values");
+    require(field.size() == rates_.size() && std::ssize(field) == mesh.own, "a smoothing of ",
+            rates_.size(), " vertices got ", field.size(), " values");
     scratch.resize(field.size());
     for (int round = 0; round < rounds(); ++round) {
       const int k = round % steps_;
@@ -68,8 +68,8 @@ class Smoothing {
  private:
   void plan(const detail::VertexView<double>& points, const Topology& topology, double scale) {
     const double area = detail::vertex_areas(points, topology.faces()).sum();
-    detail::require(scale * scale <= area, "the smoothing scale is ", scale,
-                    ", but the whole surface is only ", std::sqrt(area), " across in its units");
+    require(scale * scale <= area, "the smoothing scale is ", scale,
+            ", but the whole surface is only ", std::sqrt(area), " across in its units");
     // The variance, per axis, of a jump from each vertex to a neighbour.
     std::vector<double> jumps(points.size());
     std::vector<double> sorted;

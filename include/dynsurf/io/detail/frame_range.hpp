@@ -32,8 +32,8 @@ struct FrameRange {
     number = detail::to_number<Index>(part);
     valid = valid && (part.empty() || number.value_or(-1) >= 0);
   }
-  detail::require(valid && numbers[2] != 0, "the frame range '", text,
-                  "' is not A:B or A:B:STEP, with A and B from 0 and STEP from 1");
+  require(valid && numbers[2] != 0, "the frame range '", text,
+          "' is not A:B or A:B:STEP, with A and B from 0 and STEP from 1");
   return {numbers[0].value_or(0), numbers[1], numbers[2].value_or(1)};
 }
 

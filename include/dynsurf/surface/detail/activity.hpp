@@ -2,7 +2,7 @@
 /// @file
 /// How much each patch, and the surface as a whole, moves during a window.
 
-#include <dynsurf/surface/windows.hpp>
+#include <dynsurf/surface/detail/windows.hpp>
 
 #include <algorithm>
 #include <cmath>

@@ -35,7 +35,6 @@ struct Window {
 /// @throws InvalidInput if there are too few frames, or the rates differ by more than 64 times.
 [[nodiscard]] inline std::vector<Window> cut_windows(const PatchSignals& signals, Index length,
                                                      double fps) {
-  using detail::require;
   require(length >= min_frames, "the window is ", length, " frames; the least is ", min_frames);
   require(signals.frames() >= min_frames, "too few frames: there are ", signals.frames(),
           ", and the dynamics need ", min_frames);

@@ -2,10 +2,10 @@
 /// @file
 /// The curvature kernel, on one frame or a `FrameBlock`. `curvature.hpp` has the plain functions.
 
+#include <dynsurf/geometry/detail/rim_normals.hpp>
+#include <dynsurf/geometry/detail/smoothing.hpp>
 #include <dynsurf/geometry/normals.hpp>
-#include <dynsurf/geometry/rim_normals.hpp>
 #include <dynsurf/geometry/shape_index.hpp>
-#include <dynsurf/geometry/smoothing.hpp>
 
 #include <array>
 #include <utility>

@@ -2,8 +2,8 @@
 /// @file
 /// The two local searches behind `k_medoids`.
 
-#include <dynsurf/cluster/dissimilarities.hpp>
-#include <dynsurf/cluster/swap_prices.hpp>
+#include <dynsurf/cluster/detail/dissimilarities.hpp>
+#include <dynsurf/cluster/detail/swap_prices.hpp>
 #include <dynsurf/core/random.hpp>
 
 #include <algorithm>
