@@ -4,10 +4,12 @@
 
 #include <dynsurf/io/detail/json_archive.hpp>
 #include <dynsurf/io/file_sequence.hpp>
+#include <dynsurf/io/track_log.hpp>
 #include <dynsurf/surface/feature.hpp>
 
 #include <filesystem>
 #include <map>
+#include <numeric>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -15,17 +17,7 @@
 
 namespace dynsurf {
 
-/// The log of a tracking run: `frames` lists each frame's `file` and whether it was `lost`.
-inline constexpr std::string_view track_log_name = "track.json";
-/// The raw frames' curvature at the tracked vertices: frames × vertices × 6, as in the log.
-inline constexpr std::string_view track_curvature_name = "curvature.npy";
-
 namespace detail {
-
-struct LoggedFrame {
-  std::string file;
-  bool lost = false;
-};
 
 [[nodiscard]] inline std::vector<LoggedFrame> parse_track_log(std::string_view bytes,
                                                               const Path& file) {
@@ -68,7 +60,7 @@ class TrackedFolder {
                       ", but the frames need ", detail::shape_text(shape), " in C order");
     }
     std::map<Path, Index> row_of;
-    for (Index row = 0; const detail::LoggedFrame& entry : log)
+    for (Index row = 0; const LoggedFrame& entry : log)
       row_of[curvature_file_.parent_path() / entry.file] = row++;
     for (Index t = 0; t < size(); ++t) {
       const auto found = row_of.find(frames_.path(t));
@@ -86,6 +78,15 @@ class TrackedFolder {
   [[nodiscard]] Vertices<float> vertices(Index t) const { return frames_.vertices(t); }
   /// Whether the tracker lost frame `t`.
   [[nodiscard]] bool lost(Index t) const { return lost_[t]; }
+
+  /// Each vertex's number in the mesh that labels refer to: the template, or the raw frame 0.
+  [[nodiscard]] std::vector<int> source_vertices() const {
+    std::vector<int> numbers(source_vertex_count());
+    std::iota(numbers.begin(), numbers.end(), 0);
+    return numbers;
+  }
+  /// How many vertices that mesh has.
+  [[nodiscard]] Index source_vertex_count() const { return layout_.shape[1]; }
 
   /// The raw frame's curvature at the vertices of frame `t`.
   [[nodiscard]] CurvatureTensors curvature(Index t) const {
