@@ -1,4 +1,5 @@
 #include <dynsurf/cluster/k_medoids.hpp>
+#include <dynsurf/cluster/silhouette.hpp>
 
 #include "support/blobs.hpp"
 #include "support/catch.hpp"
@@ -6,6 +7,7 @@
 
 #include <atomic>
 #include <limits>
+#include <numeric>
 #include <set>
 #include <string>
 
@@ -148,6 +150,92 @@ TEST_CASE("past the memory budget, k_medoids samples at little loss") {
   check_consistent(pairwise(items, Gap{}), sampled);
   CHECK(sampled.cost < 1.02 * k_medoids(items, Gap{}, {.k = 4}).cost);
   CHECK(k_medoids(items, Gap{}, {.k = 4, .sample_size = 600}).labels == sampled.labels);
+}
+
+TEST_CASE("a whole weight counts as that many copies of the item") {
+  const auto method = GENERATE(KMedoidsMethod::faster_pam, KMedoidsMethod::alternating);
+  Random random(8);
+  std::vector<double> items;
+  std::vector<double> copies;
+  KMedoidsOptions options{.k = 3, .restarts = 40, .method = method};
+  for (Index i = 0; i < 40; ++i) {
+    items.push_back(random.normal());
+    const Index weight = items[i] > 0.5 ? 9 : random.below(2);
+    options.weights.push_back(static_cast<double>(weight));
+    copies.insert(copies.end(), weight, items[i]);
+  }
+  const Clustering weighted = k_medoids(items, Gap{}, options);
+  CHECK(weighted.cost == Approx(k_medoids(copies, Gap{}, {.k = 3, .restarts = 40}).cost));
+  CHECK(weighted.medoids != k_medoids(items, Gap{}, {.k = 3, .restarts = 40}).medoids);
+  options.weights[5] = -1;
+  CHECK_THROWS_WITH(k_medoids(items, Gap{}, options), says("weight of item 5 is -1"));
+  CHECK_THROWS_WITH(k_medoids(items, Gap{}, {.weights = {1, 2}}), says("2 weights for 40"));
+}
+
+TEST_CASE("a sample keeps the heavy items and the initial medoids") {
+  std::vector<double> items(2000);
+  std::iota(items.begin(), items.end(), 0.0);
+  KMedoidsOptions options{.k = 1, .sample_size = 30, .weights = std::vector(2000, 1.0)};
+  options.weights[77] = 5000;
+  const Clustering result = k_medoids(items, Gap{}, options);
+  CHECK(result.medoids == std::vector<Index>{77});
+  CHECK(result.cost == 77 * 78 / 2 + 1922 * 1923 / 2);
+  CHECK(k_medoids(items, Gap{}, {.sample_size = 2, .initial_medoids = {1500, 3}}).medoids ==
+        std::vector<Index>{3, 1500});
+}
+
+TEST_CASE("k_medoids starts from the medoids that it is given") {
+  // The alternating method cannot move a medoid to another group.
+  const std::vector<double> items{0, 1, 10, 11, 12, 20, 21};
+  KMedoidsOptions options{.method = KMedoidsMethod::alternating, .initial_medoids = {0, 1, 4}};
+  CHECK(k_medoids(items, Gap{}, options).medoids == std::vector<Index>{0, 1, 4});
+  options.method = KMedoidsMethod::faster_pam;
+  CHECK(k_medoids(items, Gap{}, options).cost == 4);
+  CHECK_THROWS_WITH(k_medoids(items, Gap{}, {.initial_medoids = {2, 2}}), says("2 is repeated"));
+  CHECK_THROWS_WITH(k_medoids(items, Gap{}, {.initial_medoids = {7}}), says("of the 7 items"));
+}
+
+TEST_CASE("the silhouette finds the number of clusters") {
+  const int classes = GENERATE(2, 3, 4);
+  const Blobs blobs(120, classes, 9, 7);
+  const Matrix<double> distances = blobs.distances();
+  const Clustering result = k_medoids(distances, {.k = 7, .choose_k = true});
+  CHECK(adjusted_rand_index(result.labels, blobs.labels) == 1);
+  REQUIRE(result.silhouettes.size() == 6);
+  CHECK(result.silhouettes[classes - 2] == Approx(silhouette(distances, result.labels).mean()));
+}
+
+TEST_CASE("scores of agreement have their known values") {
+  // The table is {{2, 1, 0}, {0, 1, 2}}.
+  const std::vector<int> halves{7, 7, 7, -1, -1, -1};
+  const std::vector<Index> thirds{0, 0, 1, 1, 2, 2};
+  CHECK(adjusted_rand_index(halves, thirds) == Approx((2 - 1.2) / (4.5 - 1.2)));
+  CHECK(normalised_mutual_information(halves, thirds) == Approx(4 * std::log(2) / 3 / std::log(6)));
+  for (const std::vector<int>& labels : {halves, {1, 1, 1}, {1, 2, 3}, {4}}) {
+    CHECK(adjusted_rand_index(labels, labels) == 1);
+    CHECK(normalised_mutual_information(labels, labels) == Approx(1));
+  }
+  CHECK(adjusted_rand_index(std::vector(6, 0), thirds) == 0);
+  CHECK(normalised_mutual_information(std::vector(6, 0), thirds) == 0);
+  CHECK_THROWS_WITH(adjusted_rand_index(halves, std::vector{1}), says("6 and 1 items"));
+}
+
+TEST_CASE("rounding is taken for zero, and a far item hides no error among the others") {
+  Blobs blobs(40, 2, 3, 9);
+  blobs.points(39, 0) = GENERATE(1.0, 1e8, 1e30);
+  Matrix<double> distances = blobs.distances();
+  const Clustering exact = k_medoids(distances, {.k = 3});
+  distances.diagonal().setConstant(-2e-16);
+  CHECK(k_medoids(distances, {.k = 3}).cost == exact.cost);
+  CHECK(nearest(distances, 1).distances.isZero(0));
+  distances(3, 3) = 0.5;
+  CHECK_THROWS_WITH(k_medoids(distances), says("to itself is 0.5"));
+  distances(3, 3) = -0.5;
+  CHECK_THROWS_WITH(k_medoids(distances), says("is -0.5"));
+  distances(3, 3) = 0;
+  distances(0, 1) += 0.5;
+  CHECK_THROWS_WITH(k_medoids(distances), says("not symmetric: between items 0 and 1"));
+  CHECK(pairwise(std::vector{1.0, 1.0}, [](double, double) { return -2e-16; }).isZero(0));
 }
 
 TEST_CASE("k_medoids refuses bad input by name") {

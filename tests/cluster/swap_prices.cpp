@@ -20,18 +20,18 @@ TEST_CASE("swap prices are the plain sums, however many items have changed") {
   for (Index j = 0; j < count; ++j) sketch.set(j, distances.col(j).data());
 
   constexpr Index panel = 3;
-  std::vector<detail::Stake> stakes(count);
+  std::vector<detail::NearestTwo> nearest(count);
   detail::SwapPrices prices;
   for (const Index changes : {count, Index{0}, Index{1}, count / 4, count / 2, Index{30}}) {
     for (const Index i : random.sample(count, changes)) {
-      stakes[i] = {whole(40), 40 + whole(40), static_cast<int>(random.below(k))};
+      nearest[i] = {whole(40), 40 + whole(40), static_cast<int>(random.below(k))};
     }
-    prices.update(sketch, panel, stakes, k);
+    prices.update(sketch, panel, nearest, k);
     for (Index c = 0; c < sketch.width(); ++c) {
       for (Index slot = 0; slot < k; ++slot) {
         float change = 0;
         for (Index i = 0; i < count; ++i) {
-          const auto& [near, far, own] = stakes[i];
+          const auto& [near, far, own, weight] = nearest[i];
           change +=
               std::min(distances(panel * sketch.width() + c, i), own == slot ? far : near) - near;
         }

@@ -53,7 +53,7 @@ void check_laws(const D& distance, double tolerance) {
 }
 
 TEST_CASE("every distance between systems obeys the same laws") {
-  const GainDistance gain{.martin_weight = 0.5, .gain_weight = 2};
+  const GainDistance gain{.martin_weight = 0.5, .gain_weight = 2, .mean_weight = 1};
   check_laws<double>(MartinDistance{}, 1e-9);
   check_laws<double>(gain, 1e-9);
   check_laws<double>(KullbackLeiblerDistance{0.05}, 1e-9);
@@ -95,6 +95,19 @@ TEST_CASE("the Binet-Cauchy distance discounts the future, even of a growing sys
   CHECK_THROWS_WITH(BinetCauchyDistance{0}.prepare(fading), says("discount is 0"));
 }
 
+TEST_CASE("the Binet-Cauchy distance keeps the order of far systems with many states") {
+  const auto decays = [](double pole, Index n) {
+    return Lds<double>(pole * Dense::Identity(n, n), Dense::Identity(n, n));
+  };
+  const BinetCauchyDistance distance;
+  CHECK(distance(decays(0.95, 20), decays(-0.2, 20)) <
+        distance(decays(0.95, 20), decays(-0.95, 20)) - 0.05);
+  CHECK(distance(decays(0.95, 20), decays(-0.2, 20)) ==
+        Approx(distance(decays(0.95, 1), decays(-0.2, 1))));
+  const auto stored = BinetCauchyDistance::from_parameters({{"discount", 1}});
+  CHECK(stored(decays(0.5, 3), decays(0, 3)) == Approx(std::sqrt(1 - std::pow(0.75, 3))));
+}
+
 TEST_CASE("the Kullback-Leibler distance is the integral over the spectra") {
   using Complex = std::complex<double>;
   using Spectrum = Eigen::Matrix2cd;
@@ -122,6 +135,10 @@ TEST_CASE("the gain distance adds the mean squared log ratio of the gains") {
   pair[1].gain = pair[0].gain.cwiseProduct(Vector<double>{{std::numbers::e, std::exp(-3)}});
   CHECK(GainDistance{2, 3}(pair[0], pair[1]) ==
         Approx(2 * martin_distance(pair[0], pair[1]) + 3 * 5));
+
+  pair[1].g = Vector<double>::Ones(3) - times(pair[1].A, Vector<double>::Ones(3));
+  pair[0].offset = pair[1].C.rowwise().sum() + 3 * (pair[0].gain + pair[1].gain);
+  CHECK(pairwise(pair, GainDistance{0, 0, 2})(0, 1) == Approx(2 * 9));
 
   pair[0].A *= 10;  // Unstable, but never looked at.
   CHECK(pairwise(pair, GainDistance{.martin_weight = 0})(0, 1) == Approx(5));

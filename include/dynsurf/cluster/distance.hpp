@@ -7,11 +7,27 @@
 #include <dynsurf/core/types.hpp>
 
 #include <concepts>
+#include <ranges>
 #include <span>
 #include <type_traits>
 #include <utility>
 
 namespace dynsurf {
+
+/// A random-access range of known size. Its elements are read from several threads at once.
+template <class R>
+concept Items = std::ranges::random_access_range<const R> && std::ranges::sized_range<const R>;
+
+/// The element type of a range.
+template <class R>
+using ItemOf = std::ranges::range_value_t<const R>;
+
+/// An Eigen matrix of distances between n items: n × n, without NaN and, up to rounding,
+/// symmetric, not negative and zero on the diagonal. +∞ counts as twice the largest finite entry.
+///
+/// Matrices and maps of `float` or `double`, in either storage order, are read in place.
+template <class M>
+concept Dissimilarities = DenseMatrix<M> && std::is_arithmetic_v<typename M::Scalar>;
 
 /// A distance with a step that runs once per item. It is then called on what `prepare` returned.
 template <class D, class Item>

@@ -10,54 +10,65 @@
 
 namespace dynsurf {
 
-/// √(1 − k₁₂ / √(k₁₁ k₂₂)), from 0 to 1, for the determinant kernel
-/// k₁₂ = det² Σₜ `discount`ᵗ (C₁A₁ᵗ)ᵀ C₂A₂ᵗ.
+/// √(1 − (k₁₂ / √(k₁₁ k₂₂))^(1/n)), from 0 to 1, for the determinant kernel
+/// k₁₂ = det² Σₜ `discount`ᵗ (C₁A₁ᵗ)ᵀ C₂A₂ᵗ, where n is the lower order.
 ///
-/// Unlike the trace kernel, this one needs no initial states and ignores their basis. The quotient
-/// is ∏ cos² θᵢ over the angles of the discounted systems, so it vanishes, and the distance rounds
-/// to 1, once their Martin distance passes about 36 (16 in `float`).
+/// Unlike the trace kernel of `TrajectoryDistance`, this one needs no initial states. The quotient
+/// is ∏ cos² θᵢ over the n angles of the discounted systems.
 struct BinetCauchyDistance {
   double discount = 0.9;  ///< Above 0 and at most 1. Poles up to 1 / √`discount` are accepted.
+  /// Takes the n-th root. Without it, distances between systems of high order all round to 1.
+  bool per_state = true;
 
   static constexpr std::string_view name = "binet-cauchy";  ///< In model files.
 
-  /// The discount.
-  [[nodiscard]] Parameters parameters() const { return {{"discount", discount}}; }
+  /// The two members.
+  [[nodiscard]] Parameters parameters() const {
+    return {{"discount", discount}, {"per_state", per_state}};
+  }
 
-  /// The inverse of `parameters`.
+  /// The inverse of `parameters`. Models that do not store `per_state` were trained without it.
   [[nodiscard]] static BinetCauchyDistance from_parameters(const Parameters& stored) {
-    return {parameter(stored, "discount")};
+    return {parameter(stored, "discount"),
+            stored.contains("per_state") && parameter(stored, "per_state") != 0};
   }
 
   /// The work that one system needs only once.
   /// @throws InvalidInput if the discounted system is unstable or unobservable.
   template <Real Scalar>
-  [[nodiscard]] SubspaceForm<Scalar> prepare(Lds<Scalar> system) const {
+  [[nodiscard]] detail::SubspaceForm<Scalar> prepare(Lds<Scalar> system) const {
     require(discount > 0 && discount <= 1, "discount is ", discount,
             " but must be above 0 and at most 1");
     system.A *= static_cast<Scalar>(std::sqrt(discount));
-    return SubspaceForm<Scalar>(system);
+    return detail::subspace_form<Scalar>(system);
   }
 
   /// Lays systems out for `batch`.
   template <Real Scalar>
-  [[nodiscard]] SubspacePack<Scalar> pack(std::span<const SubspaceForm<Scalar>> many) const {
+  [[nodiscard]] detail::LanePack<Scalar> pack(
+      std::span<const detail::SubspaceForm<Scalar>> many) const {
     return MartinDistance{}.pack(many);
   }
 
   /// The distances from `one` to the first `out.size()` of `many`.
   template <Real Scalar>
-  void batch(const SubspaceForm<Scalar>& one, const SubspacePack<Scalar>& many,
+  void batch(const detail::SubspaceForm<Scalar>& one, const detail::LanePack<Scalar>& many,
              std::span<Scalar> out) const {
-    MartinDistance{}.batch(one, many, out);
+    if (per_state) {
+      detail::measure_pack<detail::MeanMartin>(one, many, out);
+    } else {
+      MartinDistance{}.batch(one, many, out);
+    }
     for (Scalar& value : out) value = from_martin(value);
   }
 
   /// One pair of prepared systems.
   template <Real Scalar>
-  [[nodiscard]] Scalar operator()(const SubspaceForm<Scalar>& first,
-                                  const SubspaceForm<Scalar>& second) const {
-    return from_martin(MartinDistance{}(first, second));
+  [[nodiscard]] Scalar operator()(const detail::SubspaceForm<Scalar>& first,
+                                  const detail::SubspaceForm<Scalar>& second) const {
+    return from_martin(
+        per_state ? static_cast<Scalar>(detail::measure_pair<detail::MeanMartin>(first, second))
+                  : MartinDistance{}(first, second));
   }
 
   /// One pair of systems.

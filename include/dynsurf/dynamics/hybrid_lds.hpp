@@ -4,11 +4,26 @@
 
 #include <dynsurf/dynamics/lds.hpp>
 
-#include <algorithm>
 #include <cmath>
 #include <vector>
 
 namespace dynsurf {
+
+/// How `fit_hybrid` works.
+struct HybridOptions {
+  Index modes = 4;  ///< N, up to 64. Each needs max(n + 2, `min_duration`) steps and some use.
+  Index order = 6;  ///< n, up to 256. Lowered to the outputs, half the frames and the rank.
+  /// Lower n to the outputs only, padding with idle states, so that all systems share one order.
+  bool keep_order = false;
+  bool choose_modes = false;  ///< Take the N up to `modes` with the best BIC.
+  double max_radius = 0.99;   ///< Poles beyond this, which is below 1, are moved onto it.
+  double gain_floor = 1e-12;  ///< The least gain, in the signal's units.
+  Index min_duration = 5;     ///< The shortest interval, in frames.
+  double switch_cost = 4;     ///< Log-likelihood that a change of mode must gain.
+  double shrinkage = 4;       ///< Imagined steps of the signal's single LDS added to each mode.
+  int rounds = 10;            ///< Most rounds of segmental EM.
+  FitMethod method = FitMethod::principal_components;  ///< How the modes are fitted.
+};
 
 /// Frames [begin, end), all of which one mode produced.
 struct Interval {
@@ -41,34 +56,22 @@ struct HybridLds {
 
 namespace detail {
 
-/// Derives the shares, durations and transitions from the intervals.
-template <Real Scalar>
-void summarise_timing(HybridLds<Scalar>& model) {
-  const Index modes = std::ssize(model.modes);
-  model.share.setZero(modes);
-  model.mean_duration.setZero(modes);
-  model.duration_deviation.setZero(modes);
-  model.transitions.setZero(modes, modes);
-  for (Index i = 1; i < std::ssize(model.intervals); ++i) {
-    model.transitions(model.intervals[i - 1].mode, model.intervals[i].mode) += 1;
-  }
-  for (Index k = 0; k < modes; ++k) {
-    double visits = 0;
-    double frames = 0;
-    double squares = 0;
-    for (const Interval& interval : model.intervals) {
-      if (interval.mode != k) continue;
-      const auto duration = static_cast<double>(interval.duration());
-      visits += 1;
-      frames += duration;
-      squares += duration * duration;
-    }
-    model.share(k) = static_cast<Scalar>(frames / static_cast<double>(model.intervals.back().end));
-    model.mean_duration(k) = static_cast<Scalar>(frames / visits);
-    model.duration_deviation(k) =
-        static_cast<Scalar>(std::sqrt(visits * squares - frames * frames) / visits);
-    model.transitions.row(k) /= std::max(model.transitions.row(k).sum(), Scalar{1});
-  }
+inline void validate(const HybridOptions& options) {
+  const auto at_least = [](const char* name, auto value, double least) {
+    require(static_cast<double>(value) >= least && std::isfinite(static_cast<double>(value)), name,
+            " is ", value, " but must be finite and at least ", least);
+  };
+  at_least("modes", options.modes, 1);
+  at_least("order", options.order, 1);
+  at_least("gain_floor", options.gain_floor, 1e-30);
+  at_least("min_duration", options.min_duration, 1);
+  at_least("switch_cost", options.switch_cost, 0);
+  at_least("shrinkage", options.shrinkage, 0);
+  at_least("rounds", options.rounds, 1);
+  require(options.order <= 256, "order is ", options.order, " but must be at most 256");
+  require(options.modes <= 64, "modes is ", options.modes, " but must be at most 64");
+  require(options.max_radius > 0 && options.max_radius < 1, "max_radius is ", options.max_radius,
+          " but must lie between 0 and 1");
 }
 
 }  // namespace detail

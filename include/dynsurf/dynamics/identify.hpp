@@ -17,6 +17,7 @@ struct IdentifyOptions {
   bool keep_order = false;
   double max_radius = 0.99;   ///< Poles beyond this, which is below 1, are moved onto it.
   double gain_floor = 1e-12;  ///< The least gain, in the signal's units.
+  FitMethod method = FitMethod::principal_components;  ///< How the system is fitted.
 };
 
 /// A fitted system, and what had to be done to get it.
@@ -36,7 +37,8 @@ template <Signals Range>
                                .order = options.order,
                                .keep_order = options.keep_order,
                                .max_radius = options.max_radius,
-                               .gain_floor = options.gain_floor};
+                               .gain_floor = options.gain_floor,
+                               .method = options.method};
   std::vector<Identified<SignalScalar<Range>>> fits;
   fits.reserve(std::ranges::size(signals));
   for (auto& model : fit_hybrid_all(signals, one_mode)) {

@@ -32,7 +32,7 @@ class KalmanForm {
     a_ = Small(system.A);
     ct_ = Small(system.C.transpose());
     noise_ = system.R.template cast<double>();
-    const Small root(detail::covariance_root(system.Q.template cast<double>()));
+    const Small root(detail::covariance_root<Matrix<double>>(system.Q.template cast<double>()));
     const double least = system.gain.minCoeff();
     build(root * root.transposed(), noise_floor, least * least);
   }
@@ -76,7 +76,7 @@ class KalmanForm {
     Small predicted = state_;
     Small filtered;
     for (int round = 0, settled = 0; round < 100 && settled < 2; ++round) {
-      const Small root(detail::covariance_root(predicted.panel().matrix()));
+      const Small root(detail::covariance_root<Matrix<double>>(predicted.panel().matrix()));
       detail::Workspace work;
       const detail::Cholesky factor(work, (identity + root.transposed() * g * root).panel());
       const Small half = root * Small(factor.inverse.matrix().transpose());

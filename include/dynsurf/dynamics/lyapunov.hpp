@@ -2,39 +2,10 @@
 /// @file
 /// Discrete Lyapunov and Stein equations of stable matrices. The work is done in double.
 
-#include <dynsurf/dynamics/detail/schur.hpp>
-#include <dynsurf/dynamics/detail/stein_series.hpp>
+#include <dynsurf/dynamics/detail/stein.hpp>
 #include <dynsurf/dynamics/lds.hpp>
 
-#include <cmath>
-#include <optional>
-
 namespace dynsurf {
-namespace detail {
-
-/// The X with X = F X Gᵀ + W.
-inline Panel solve_stein(Workspace& work, const Panel& f, const Panel& g, const Panel& w) {
-  const Panel x = work.copy(w);
-  const std::optional<double> growth = sum_stein_series(work, x, f, g);
-  if (growth && *growth < 1e8) return x;
-
-  // Powers of a triangular matrix stay accurate however far it is from normal.
-  const Schur left(work, work.copy(f));
-  const Schur right(work, work.copy(g));
-  const double left_radius = left.spectral_radius();
-  const double right_radius = right.spectral_radius();
-  if (left_radius * right_radius > 0) {  // With equal radii, neither factor's powers overflow.
-    left.t.matrix() *= std::sqrt(right_radius / left_radius);
-    right.t.matrix() *= std::sqrt(left_radius / right_radius);
-  }
-  const Panel y = product(work, product(work, work.copy(left.z.transposed()), w), right.z);
-  const bool converged = sum_stein_series(work, y, left.t, right.t).has_value();
-  require(converged, "the equation is unstable: its spectral radii are ", left_radius, " and ",
-          right_radius, " but their product must be below 1");
-  return product(work, product(work, left.z, y), right.z.transposed());
-}
-
-}  // namespace detail
 
 /// The X with X = A X B + W.
 /// @param a n × n.

@@ -4,78 +4,65 @@
 ///
 /// Angles come from their cosines, so one near 0 is only good to the square root of the precision.
 
-#include <dynsurf/dynamics/detail/jacobi.hpp>
+#include <dynsurf/core/parameters.hpp>
 #include <dynsurf/dynamics/detail/subspace_distance.hpp>
 
 #include <algorithm>
+#include <span>
 #include <string_view>
 
 namespace dynsurf {
-namespace detail {
 
-template <Lane L>
-L squared_sine(const L& squared_cosine) {
-  return simd::max(L(1) - squared_cosine, L(0));
-}
+/// A distance that is a function of the angles between two systems' observability subspaces, with
+/// the hooks that make `pairwise` and codebooks fast.
+///
+/// It depends on A and C alone, not on the basis of the states or the scale of C. Unequal orders
+/// have min(n₁, n₂) angles, so a system is at 0 from a larger one that contains it. Its calls throw
+/// `InvalidInput` if a system is unstable or unobservable, or if the outputs differ in number.
+///
+/// `Measure::of` takes the rows of a matrix whose singular values are the angles' cosines.
+template <class Measure>
+struct SubspaceDistance {
+  static constexpr std::string_view name = Measure::name;  ///< In model files.
 
-template <Lane L>
-L angle(const L& squared_cosine) {
-  return simd::atan2(simd::sqrt(squared_sine(squared_cosine)), simd::sqrt(squared_cosine));
-}
+  /// It has none.
+  [[nodiscard]] Parameters parameters() const { return {}; }
+  /// The inverse of `parameters`.
+  [[nodiscard]] static SubspaceDistance from_parameters(const Parameters& /*none*/) { return {}; }
 
-template <Lane L>
-L least_squared_cosine(const Rows<L>& x) {
-  orthogonalise(x);
-  L least(1);
-  for (Index i = 0; i < x.count; ++i) least = simd::min(least, x.dot(i, i));
-  return least;
-}
+  /// The work that one system needs only once.
+  template <Real Scalar>
+  [[nodiscard]] detail::SubspaceForm<Scalar> prepare(const Lds<Scalar>& system) const {
+    return detail::subspace_form<Scalar>(system);
+  }
 
-struct Finsler {
-  static constexpr std::string_view name = "finsler";
+  /// Lays systems out for `batch`.
+  template <Real Scalar>
+  [[nodiscard]] detail::LanePack<Scalar> pack(
+      std::span<const detail::SubspaceForm<Scalar>> many) const {
+    return detail::LanePack<Scalar>(many);
+  }
 
-  template <Lane L>
-  static L of(const Rows<L>& x) {
-    return angle(least_squared_cosine(x));
+  /// The distances from `one` to the first `out.size()` of `many`.
+  template <Real Scalar>
+  void batch(const detail::SubspaceForm<Scalar>& one, const detail::LanePack<Scalar>& many,
+             std::span<Scalar> out) const {
+    detail::measure_pack<Measure>(one, many, out);
+  }
+
+  /// One pair of prepared systems.
+  template <Real Scalar>
+  [[nodiscard]] Scalar operator()(const detail::SubspaceForm<Scalar>& first,
+                                  const detail::SubspaceForm<Scalar>& second) const {
+    return static_cast<Scalar>(detail::measure_pair<Measure>(first, second));
+  }
+
+  /// One pair of systems.
+  template <Real Scalar>
+  [[nodiscard]] Scalar operator()(const Lds<Scalar>& first, const Lds<Scalar>& second) const {
+    return static_cast<Scalar>(detail::measure_pair<Measure>(first, second));
   }
 };
-
-struct Gap {
-  static constexpr std::string_view name = "gap";
-
-  template <Lane L>
-  static L of(const Rows<L>& x) {
-    return simd::sqrt(squared_sine(least_squared_cosine(x)));
-  }
-};
-
-struct Frobenius {
-  static constexpr std::string_view name = "frobenius";
-
-  template <Lane L>
-  static L of(const Rows<L>& x) {
-    L sum(0);  // Rotating the rows would not change it.
-    for (Index i = 0; i < x.count; ++i) sum += squared_sine(x.dot(i, i));
-    return simd::sqrt(sum + sum);
-  }
-};
-
-struct Geodesic {
-  static constexpr std::string_view name = "geodesic";
-
-  template <Lane L>
-  static L of(const Rows<L>& x) {
-    orthogonalise(x);
-    L sum(0);
-    for (Index i = 0; i < x.count; ++i) {
-      const L theta = angle(x.dot(i, i));
-      sum += theta * theta;
-    }
-    return simd::sqrt(sum);
-  }
-};
-
-}  // namespace detail
 
 using FinslerDistance = SubspaceDistance<detail::Finsler>;      ///< The largest angle.
 using GapDistance = SubspaceDistance<detail::Gap>;              ///< The largest angle's sine.

@@ -2,7 +2,7 @@
 /// @file
 /// A distance matrix at 16 bits an entry, for searches that memory bandwidth would hold back.
 
-#include <dynsurf/cluster/pairwise.hpp>
+#include <dynsurf/core/detail/memory.hpp>
 #include <dynsurf/core/lanes.hpp>
 
 #include <algorithm>

@@ -13,12 +13,14 @@
 
 namespace dynsurf::detail {
 
-/// A set of medoids, with each item's nearest two of them.
+/// A set of medoids, with each item's nearest two of them. `weights` has one for each item, at
+/// most 1.
 template <Real Scalar>
 class MedoidSearch {
  public:
-  MedoidSearch(const DistanceTable<Scalar>& table, std::vector<Index> medoids)
-      : table_(table), medoids_(std::move(medoids)), items_(table.size()) {
+  MedoidSearch(const DistanceTable<Scalar>& table, std::span<const double> weights,
+               std::vector<Index> medoids)
+      : table_(table), weights_(weights), medoids_(std::move(medoids)), items_(table.size()) {
     assign_all();
   }
 
@@ -36,13 +38,14 @@ class MedoidSearch {
     const Index panels = sketch.panels();
     const std::vector<Index> order = random.sample(panels, panels);
     // Prices are kept if the sketch is beyond the cache, and they do not rival it in size.
-    const bool keep_prices = table_.size() >= std::max<Index>(3000, 16 * k());
-    std::vector<SwapPrices> prices(panels);
+    constexpr Index cached_items = 3000;
+    const bool keep_prices = table_.size() >= std::max(cached_items, 16 * k());
+    std::vector<SwapPrices> prices(keep_prices ? panels : 1);
     Index quiet = 0;
     for (Index step = 0; quiet < panels && step < panels * max_passes; ++step) {
       const Index panel = order[step % panels];
-      quiet = improve_from(sketch, panel, prices[panel]) ? 0 : quiet + 1;
-      if (!keep_prices) prices[panel] = {};
+      quiet =
+          improve_from(sketch, panel, prices[keep_prices ? panel : 0], keep_prices) ? 0 : quiet + 1;
     }
     return quiet == panels;
   }
@@ -100,13 +103,13 @@ class MedoidSearch {
     cost_ = 0;
     for (Index i = 0; i < table_.size(); ++i) {
       assign(i);
-      cost_ += items_[i].near;
+      cost_ += weights_[i] * items_[i].near;
     }
   }
 
   void replace(int slot, Index candidate) {
     medoids_[slot] = candidate;
-    stakes_.clear();
+    nearest_.clear();
     double cost = 0;
     for (Index i = 0; i < table_.size(); ++i) {
       Assignment& item = items_[i];
@@ -120,20 +123,21 @@ class MedoidSearch {
       } else {
         assign(i);
       }
-      cost += item.near;
+      cost += weights_[i] * item.near;
     }
     cost_ = cost;
   }
 
   /// Those of the medoids as they are now.
-  [[nodiscard]] std::span<const Stake> stakes() {
-    if (!stakes_.empty()) return stakes_;
+  [[nodiscard]] std::span<const NearestTwo> nearest() {
+    if (!nearest_.empty()) return nearest_;
     const auto narrow = [](Scalar value) { return float(std::min(value, Scalar(1e30))); };
-    stakes_ = std::vector<Stake>(items_.size());
+    nearest_.resize(items_.size());
     for (std::size_t i = 0; i < items_.size(); ++i) {
-      stakes_[i] = {narrow(items_[i].near), narrow(items_[i].far), items_[i].first};
+      nearest_[i] = {narrow(items_[i].near), narrow(items_[i].far), items_[i].first,
+                     float(weights_[i])};
     }
-    return stakes_;
+    return nearest_;
   }
 
   /// Prices one candidate afresh, in double, and makes its best swap if that lowers the cost.
@@ -144,7 +148,7 @@ class MedoidSearch {
     const Scalar* const distances = table_.column(candidate);
     for (Index i = 0; i < table_.size(); ++i) {
       const Assignment& item = items_[i];
-      add_share<double>(distances[i], item.near, item.far, 1, &gain, &loss[item.first]);
+      add_share<double>(distances[i], item.near, item.far, weights_[i], &gain, &loss[item.first]);
     }
     const auto least = std::min_element(loss.begin(), loss.end());
     if (gain + *least >= -1e-12 * cost_) return false;
@@ -154,10 +158,10 @@ class MedoidSearch {
 
   /// Tries each medoid's best replacement within a panel; failing those, every
   /// candidate that might pay. True if a swap was made.
-  bool improve_from(const DistanceSketch& sketch, Index panel, SwapPrices& price) {
+  bool improve_from(const DistanceSketch& sketch, Index panel, SwapPrices& price, bool keep) {
     const Index first = panel * sketch.width();
     const Index count = std::min(sketch.width(), table_.size() - first);
-    price.update(sketch, panel, stakes(), k());
+    price.update(sketch, panel, nearest(), k(), keep);
     std::vector<float> least(count, 1);  // Per candidate; positive once it has been tried.
     std::vector<Index> offers(medoids_.size());
     for (Index slot = 0; slot < k(); ++slot) {
@@ -183,7 +187,7 @@ class MedoidSearch {
   [[nodiscard]] Index centre(std::span<const Index> members, Index current) const {
     const auto spread = [&](Index candidate) {
       double sum = 0;
-      for (const Index member : members) sum += table_(member, candidate);
+      for (const Index member : members) sum += weights_[member] * table_(member, candidate);
       return sum;
     };
     double least = spread(current);
@@ -197,9 +201,10 @@ class MedoidSearch {
   }
 
   DistanceTable<Scalar> table_;
+  std::span<const double> weights_;
   std::vector<Index> medoids_;
   std::vector<Assignment> items_;
-  std::vector<Stake> stakes_;  // Empty after a swap.
+  std::vector<NearestTwo> nearest_;  // Empty after a swap.
   double cost_ = 0;
 };
 

@@ -12,17 +12,7 @@
 #include <span>
 #include <vector>
 
-namespace dynsurf {
-
-/// A random-access range of known size. Its elements are read from several threads at once.
-template <class R>
-concept Items = std::ranges::random_access_range<const R> && std::ranges::sized_range<const R>;
-
-/// The element type of a range.
-template <class R>
-using ItemOf = std::ranges::range_value_t<const R>;
-
-namespace detail {
+namespace dynsurf::detail {
 
 /// Some of a range's items, by position. The range and the positions must outlive it.
 template <Items R>
@@ -178,5 +168,4 @@ class Targets {
   decltype(pack(std::declval<const D&>(), std::declval<const PreparedItems<R, D>&>(), 0)) packs_;
 };
 
-}  // namespace detail
-}  // namespace dynsurf
+}  // namespace dynsurf::detail

@@ -13,23 +13,25 @@
 namespace dynsurf::detail {
 
 /// One item's share in the price of a candidate at `distance`: what it gains whichever medoid
-/// goes, and what it loses if its own does. A `sign` of -1 takes the share back.
+/// goes, and what it loses if its own does. A negative `weight` takes the share back.
 template <Lane L, class Sum>
-void add_share(const L& distance, const L& near, const L& far, const L& sign, Sum* gain,
+void add_share(const L& distance, const L& near, const L& far, const L& weight, Sum* gain,
                Sum* loss) {
   const L change = simd::min(distance, far) - near;
-  simd::store(gain, simd::load<L>(gain) + sign * simd::min(change, L(0)));
-  simd::store(loss, simd::load<L>(loss) + sign * simd::max(change, L(0)));
+  simd::store(gain, simd::load<L>(gain) + weight * simd::min(change, L(0)));
+  simd::store(loss, simd::load<L>(loss) + weight * simd::max(change, L(0)));
 }
 
-/// An item as prices see it: its distances to its nearest two medoids, and the nearest one's slot.
-struct Stake {
+/// An item as swap costs see it: its distances to its nearest two medoids, and the nearest one's
+/// slot.
+struct NearestTwo {
   float near = 0;
   float far = 0;
   int slot = 0;
+  float weight = 1;  ///< It never changes.
 
   /// 1 or 0, without a branch to mispredict.
-  [[nodiscard]] unsigned differs(const Stake& other) const {
+  [[nodiscard]] unsigned differs(const NearestTwo& other) const {
     return unsigned(near != other.near) | unsigned(far != other.far) | unsigned(slot != other.slot);
   }
 };
@@ -39,12 +41,14 @@ struct Stake {
 /// Late in a search few items change between visits, and only their distances are read again.
 class SwapPrices {
  public:
-  /// Brings the prices up to date with one stake per item, under `k` medoids.
-  void update(const DistanceSketch& sketch, Index panel, std::span<const Stake> stakes, Index k) {
+  /// Brings the prices up to date with one entry per item, under `k` medoids. Unless told to
+  /// `keep` them, the next call starts anew.
+  void update(const DistanceSketch& sketch, Index panel, std::span<const NearestTwo> nearest,
+              Index k, bool keep = true) {
     width_ = sketch.width();
     const Index size = width_ * (k + 1);
-    const Entries entries = entries_for(stakes);
-    if (entries.anew) sums_ = std::vector<float>(size);
+    const Entries entries = entries_for(nearest);
+    if (entries.anew) sums_.assign(size, 0);
 
     // Threads share the entries, in parts that are long beside the sums that each has to itself.
     const Index count = entries.count;
@@ -60,7 +64,7 @@ class SwapPrices {
         simd::store(&sums_[i], simd::load<L>(&sums_[i]) + simd::load<L>(&others[first + i]));
       }
     }
-    priced_ = std::vector(stakes.data(), stakes.data() + stakes.size());
+    if (keep) priced_.assign(nearest.begin(), nearest.end());
   }
 
   /// The change in cost if the panel's candidate `c` took the place of the medoid in `slot`.
@@ -71,25 +75,25 @@ class SwapPrices {
  private:
   using L = Lanes<float>;
 
-  /// What is to be summed: every item, or each changed one twice, to take its old stake back first.
+  /// What is to be summed: every item, or each changed one twice, to take its old share back first.
   struct Entries {
-    std::span<const Stake> stakes;
+    std::span<const NearestTwo> nearest;
     std::vector<Index> changed;
     Index count = 0;
     bool anew = true;
   };
 
-  [[nodiscard]] Entries entries_for(std::span<const Stake> stakes) const {
-    const Index all = std::ssize(stakes);
-    if (priced_.empty()) return {stakes, {}, all};
+  [[nodiscard]] Entries entries_for(std::span<const NearestTwo> nearest) const {
+    const Index all = std::ssize(nearest);
+    if (priced_.empty()) return {nearest, {}, all};
     std::vector<Index> changed(all / 3 + 1);
     Index count = 0;
     for (Index i = 0; i < all; ++i) {
       changed[count] = i;
-      count += priced_[i].differs(stakes[i]);
-      if (count > all / 3) return {stakes, {}, all};
+      count += priced_[i].differs(nearest[i]);
+      if (count > all / 3) return {nearest, {}, all};
     }
-    return {stakes, std::move(changed), 2 * count, false};
+    return {nearest, std::move(changed), 2 * count, false};
   }
 
   void sweep(const DistanceSketch& sketch, Index panel, const Entries& entries, Index begin,
@@ -100,21 +104,21 @@ class SwapPrices {
     const auto item = [=](Index e) { return changed == nullptr ? e : changed[e / 2]; };
     for (Index e = begin; e < end; ++e) {
       const bool old = changed != nullptr && e % 2 == 0;
-      const Stake stake = old ? priced_[item(e)] : entries.stakes[item(e)];
-      const L near(stake.near);
-      const L far(stake.far);
-      const L sign(old ? -1.F : 1.F);
-      float* const loss = sums + width * (stake.slot + 1);
+      const NearestTwo two = old ? priced_[item(e)] : entries.nearest[item(e)];
+      const L near(two.near);
+      const L far(two.far);
+      const L weight(old ? -two.weight : two.weight);
+      float* const loss = sums + width * (two.slot + 1);
       sketch.read(panel, item(e), item(std::min(e + ahead, end - 1)),
                   [=](Index c, const L& distance) {
-                    add_share(distance, near, far, sign, sums + c, loss + c);
+                    add_share(distance, near, far, weight, sums + c, loss + c);
                   });
     }
   }
 
   Index width_ = 0;
-  std::vector<float> sums_;    // The candidates' gains, then their losses medoid after medoid.
-  std::vector<Stake> priced_;  // What they were summed over.
+  std::vector<float> sums_;         // The candidates' gains, then their losses medoid after medoid.
+  std::vector<NearestTwo> priced_;  // What they were summed over.
 };
 
 }  // namespace dynsurf::detail

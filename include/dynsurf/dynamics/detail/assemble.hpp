@@ -2,11 +2,10 @@
 /// @file
 /// From what the lanes found to one `HybridLds` per signal, in the signal's own units.
 
-#include <dynsurf/dynamics/detail/hybrid_options.hpp>
 #include <dynsurf/dynamics/detail/principal_components.hpp>
 #include <dynsurf/dynamics/detail/segmentation.hpp>
 #include <dynsurf/dynamics/detail/stabilise.hpp>
-#include <dynsurf/dynamics/hybrid_lds.hpp>
+#include <dynsurf/dynamics/detail/timing.hpp>
 
 #include <algorithm>
 #include <span>
@@ -14,28 +13,32 @@
 
 namespace dynsurf::detail {
 
-/// The runs of one lane's labels. Step t produces frame t + 1; frame 0 joins the first run.
-inline std::vector<Interval> read_intervals(const std::vector<Wide>& labels, Index lane) {
+/// The runs of one lane's labels. Step t produces frame t + `lags`; the frames before join the
+/// first run.
+inline std::vector<Interval> read_intervals(const std::vector<Wide>& labels, Index lane,
+                                            Index lags = 1) {
   std::vector<Interval> intervals;
   intervals.reserve(8);
   for (Index t = 0; t < std::ssize(labels); ++t) {
     const auto mode = static_cast<Index>(get_lane(labels[t], lane));
-    if (t == 0 || mode != intervals.back().mode) intervals.push_back({mode, t == 0 ? 0 : t + 1});
-    intervals.back().end = t + 2;
+    if (t == 0 || mode != intervals.back().mode) intervals.push_back({mode, t == 0 ? 0 : t + lags});
+    intervals.back().end = t + lags + 1;
   }
   return intervals;
 }
 
 /// Fills in what the modes share or read off the outputs: C, R, the offset and the gains.
-template <Real Scalar>
-void describe_outputs(HybridLds<Scalar>& model, const Components& signal, double gain_floor) {
+template <Real Scalar, DenseMatrix Dense>
+void describe_outputs(HybridLds<Scalar>& model, const Components<Dense>& signal,
+                      double gain_floor) {
   const Index order = model.modes[0].order();
   const Index outputs = signal.centred.cols();
   Workspace work;
   const Panel errors = work.copy(signal.centred);
   multiply(errors, work.copy(signal.states), work.copy(-signal.axes).transposed(), Into::add);
   for (Index k = 0; k < std::ssize(model.modes); ++k) {
-    Eigen::ArrayX2d squares = Eigen::ArrayX2d::Zero(outputs, 2);
+    Eigen::ArrayX2<typename Dense::Scalar> squares;
+    squares.setZero(outputs, 2);
     Index frames = 0;
     for (const Interval& interval : model.intervals) {
       if (interval.mode != k) continue;
@@ -48,17 +51,17 @@ void describe_outputs(HybridLds<Scalar>& model, const Components& signal, double
     }
     squares *= signal.scale * signal.scale / static_cast<double>(frames);
     Lds<Scalar>& mode = model.modes[k];
-    mode.C = signal.axes.leftCols(order).cast<Scalar>();
-    mode.offset = signal.mean.cast<Scalar>();
+    mode.C = signal.axes.leftCols(order).template cast<Scalar>();
+    mode.offset = signal.mean.template cast<Scalar>();
     mode.gain = squares.col(0).sqrt().max(gain_floor).template cast<Scalar>();
     mode.R = squares.col(1).template cast<Scalar>();
   }
 }
 
 /// Turns each lane of a segmentation into its signal's model.
-template <Real Scalar>
+template <Real Scalar, DenseMatrix Dense>
 std::vector<HybridLds<Scalar>> assemble(const Segmentation& found,
-                                        std::span<const Components> signals,
+                                        std::span<Components<Dense>> signals,
                                         const HybridOptions& options) {
   const Index full_order = signals[0].axes.cols();
   const auto order_of = [&](Index lane) {
@@ -67,7 +70,8 @@ std::vector<HybridLds<Scalar>> assemble(const Segmentation& found,
   const Index count = std::ssize(signals);
   std::vector<HybridLds<Scalar>> models(count);
   // Each lane numbers its modes by first appearance.
-  Matrix<Index> names = Matrix<Index>::Constant(std::ssize(found.models), count, -1);
+  std::vector<Index> numbers(found.models.size() * count, -1);
+  const auto names = [&](Index mode, Index lane) -> Index& { return numbers[mode * count + lane]; };
   for (Index lane = 0; lane < count; ++lane) {
     HybridLds<Scalar>& model = models[lane];
     model.intervals = read_intervals(found.labels, lane);

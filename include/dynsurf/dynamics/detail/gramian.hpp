@@ -55,6 +55,7 @@ struct Cholesky {
 
 /// A system's Aᵀ and Cᵀ in double, with C scaled so that its squares neither overflow nor vanish.
 /// The observability Gramian solves P = `at` P `at`ᵀ + `ct` `ct`ᵀ.
+template <class = void>
 struct Observer {
   Panel at;
   Panel ct;
@@ -66,8 +67,8 @@ struct Observer {
     if (system.order() == 0 || system.A.cols() != system.order() ||
         system.C.cols() != system.order() || !(size + squared_norm(at) < 1e100 && size > 1e-100)) {
       system.validate();
-      const double largest = ct.matrix().cwiseAbs().maxCoeff();
-      if (largest > 0) ct.matrix() /= largest;
+      const double largest = system.C.cwiseAbs().maxCoeff();
+      for (Index i = 0; largest > 0 && i < ct.stride * ct.cols; ++i) ct.data[i] /= largest;
     }
   }
 
@@ -83,17 +84,22 @@ struct Observer {
 
   /// Scales each state by how strongly it reaches the outputs within n steps, which undoes units.
   void equilibrate(Workspace& work) const {
-    Vector<double> reach = Vector<double>::Zero(order());
+    const Panel reach = work.zeros(order(), 1);
     Panel seen = ct;
     for (Index k = 0; k < order(); ++k, seen = product(work, at, seen)) {
-      for (Index j = 0; j < seen.cols; ++j) reach = reach.cwiseMax(seen.matrix().col(j).cwiseAbs());
+      for (Index j = 0; j < seen.cols; ++j) {
+        for (Index i = 0; i < order(); ++i)
+          reach(i, 0) = std::max(reach(i, 0), std::abs(seen(i, j)));
+      }
     }
     for (Index i = 0; i < order(); ++i) {
-      if (!std::isnormal(reach(i))) continue;
-      const double scale = std::ldexp(1.0, std::ilogb(reach(i)));
-      at.matrix().col(i) *= scale;
-      at.matrix().row(i) /= scale;
-      ct.matrix().row(i) /= scale;
+      if (!std::isnormal(reach(i, 0))) continue;
+      const double scale = std::ldexp(1.0, std::ilogb(reach(i, 0)));
+      for (Index j = 0; j < order(); ++j) {
+        at(j, i) *= scale;
+        at(i, j) /= scale;
+      }
+      for (Index j = 0; j < ct.cols; ++j) ct(i, j) /= scale;
     }
   }
 
@@ -124,7 +130,7 @@ struct Observer {
       }
       // Only the first basis may have units, which are no sign of trouble.
       conditioning *= round == 0 ? root.condition / n
-                                 : squared_norm(root.inverse) * gramian.matrix().trace() / (n * n);
+                                 : squared_norm(root.inverse) * squared_norm(root.lower) / (n * n);
       if (std::isinf(root.condition) || conditioning > singular) break;
       at = product(work, product(work, root.inverse, at), root.lower);
       ct = product(work, root.inverse, ct);
@@ -138,9 +144,10 @@ struct Observer {
 /// The cross Gramian in bases where each system's own is the identity, with a row for each state of
 /// `small`. For a single pair, doubling is cheaper than two Schur forms, but it gives nothing
 /// where they are more accurate: for ill-conditioned systems, and poles beyond about 0.999.
-inline std::optional<Rows<double>> quick_cross_gramian(Workspace& work, const Observer& small,
-                                                       const Observer& large) {
-  const auto outputs = [&](const Observer& a, const Observer& b) {
+template <class Observed>
+std::optional<Rows<double>> quick_cross_gramian(Workspace& work, const Observed& small,
+                                                const Observed& large) {
+  const auto outputs = [&](const Observed& a, const Observed& b) {
     return product(work, a.ct, b.ct.transposed());
   };
   const std::array<SteinTerm, 3> terms{{{outputs(large, large), 0, 0},

@@ -8,6 +8,7 @@
 
 #include <cstddef>
 #include <cstring>
+#include <span>
 #include <type_traits>
 #include <vector>
 
@@ -25,6 +26,16 @@ LaneScalar<L> get_lane(const L& lanes, Index lane) {
 template <Lane L>
 void set_lane(L& lanes, Index lane, LaneScalar<L> value) {
   std::memcpy(reinterpret_cast<std::byte*>(&lanes) + lane * sizeof value, &value, sizeof value);
+}
+
+/// As many of `values` as the lanes hold, and zeros after the last.
+template <Real Scalar>
+Lanes<Scalar> load_some(std::span<Scalar> values) {
+  if (std::ssize(values) >= lane_count<Lanes<Scalar>>)
+    return simd::load<Lanes<Scalar>>(values.data());
+  Lanes<Scalar> lanes(0);
+  for (Index i = 0; i < std::ssize(values); ++i) set_lane(lanes, i, values[i]);
+  return lanes;
 }
 
 /// The logarithm of a product that would underflow, at the cost of few logarithms.

@@ -48,6 +48,9 @@ struct Panel {
   double& operator()(Index i, Index j) const { return data[i + j * stride]; }
   operator View() const { return {data, rows, cols, 1, stride}; }
   View transposed() const { return {data, cols, rows, stride, 1}; }
+  void scale(double factor) const {
+    for (Index i = 0; i < stride * cols; ++i) data[i] *= factor;
+  }
   Eigen::Map<Matrix<double>, 0, Eigen::OuterStride<>> matrix() const {
     return {data, rows, cols, Eigen::OuterStride<>(stride)};
   }
@@ -88,7 +91,9 @@ class Workspace {
 
   Panel copy(const Matrix<double>& source) {
     const Panel panel = zeros(source.rows(), source.cols());
-    panel.matrix() = source;
+    for (Index j = 0; j < panel.cols; ++j) {
+      std::copy_n(source.data() + j * panel.rows, panel.rows, &panel(0, j));
+    }
     return panel;
   }
 

@@ -17,15 +17,18 @@
 namespace dynsurf::detail {
 
 /// A signal as `mean` + `scale` · `centred`, where `centred` ≈ `states` · `axes`ᵀ.
+template <DenseMatrix Dense>
 struct Components {
-  Vector<double> mean;
-  double scale = 0;        ///< RMS length of a centred frame.
-  Matrix<double> centred;  ///< frames × m.
-  Matrix<double> axes;     ///< m × n, orthonormal.
-  Matrix<double> states;   ///< frames × n; zero from column `rank` on.
-  Index rank = 0;          ///< Axes along which the signal really varies.
+  using Column = Vector<typename Dense::Scalar>;
 
-  explicit Components(Matrix<double> signal) : mean(signal.cols()), centred(std::move(signal)) {
+  Column mean;
+  double scale = 0;  ///< RMS length of a centred frame.
+  Dense centred;     ///< frames × m.
+  Dense axes;        ///< m × n, orthonormal.
+  Dense states;      ///< frames × n; zero from column `rank` on.
+  Index rank = 0;    ///< Axes along which the signal really varies.
+
+  explicit Components(Dense signal) : mean(signal.cols()), centred(std::move(signal)) {
     for (Index j = 0; j < centred.cols(); ++j) {
       // Starting from the first frame makes a constant output exactly zero.
       auto output = centred.col(j).array();
@@ -43,8 +46,7 @@ struct Components {
 
   /// Sets the rest from the Gram matrix's eigenpairs, which may come in any order. Variation below
   /// `precision` times the mean is rounding, not signal.
-  void project(const Vector<double>& values, const Matrix<double>& vectors, Index order,
-               double precision) {
+  void project(const Column& values, const Dense& vectors, Index order, double precision) {
     std::vector<Index> by_size(values.size());
     std::iota(by_size.begin(), by_size.end(), Index{0});
     std::ranges::sort(by_size, [&](Index a, Index b) { return values(a) > values(b); });
@@ -95,15 +97,14 @@ Dense gram(const Dense& centred) {
   return result;
 }
 
-/// Finds `order` components of up to `lane_width` signals of one shape. It is a template so that
-/// only programs that fit something pay for compiling the eigensolver.
-template <DenseMatrix Dense = Matrix<double>>
-void find_components(std::span<Components> signals, Index order, double precision) {
+/// Finds `order` components of up to `lane_width` signals of one shape.
+template <DenseMatrix Dense>
+void find_components(std::span<Components<Dense>> signals, Index order, double precision) {
   constexpr Index largest_in_lanes = 32;
   const Index frames = signals[0].centred.rows();
   const Index size = std::min(frames, signals[0].centred.cols());
   if (size > largest_in_lanes) {
-    for (Components& signal : signals) {
+    for (Components<Dense>& signal : signals) {
       const Eigen::SelfAdjointEigenSolver<Dense> solver(gram<Dense>(signal.centred));
       signal.project(solver.eigenvalues(), solver.eigenvectors(), order, precision);
     }
@@ -114,8 +115,8 @@ void find_components(std::span<Components> signals, Index order, double precisio
     grams.set(lane, gram<Dense>(signals[lane].centred));
   }
   const LaneMatrix rows = diagonalise(grams, 1e-15 * static_cast<double>(frames));  // The trace.
-  Vector<double> values(size);
-  Matrix<double> vectors(size, size);
+  typename Components<Dense>::Column values(size);
+  Dense vectors(size, size);
   for (Index lane = 0; lane < std::ssize(signals); ++lane) {
     for (Index i = 0; i < size; ++i) values(i) = get_lane(grams(i, i), lane);
     rows.get(lane, vectors.transpose());

@@ -2,8 +2,9 @@
 /// @file
 /// The second half of identification: A, g and Q from the states, one signal per lane.
 ///
-/// A step is z = (x(t), x(t+1)). Regressing its second half on its first is one factorisation of
-/// its covariance, which also gives the noise and the likelihood. States have unit RMS length.
+/// A step is z = (x(t), …, x(t + lags)). Regressing its last frame on the others is one
+/// factorisation of its covariance, which also gives the noise and the likelihood. States have unit
+/// RMS length.
 
 #include <dynsurf/dynamics/detail/lane_matrix.hpp>
 
@@ -19,11 +20,16 @@ struct Trajectory {
 
   Index steps;
   Index order;
+  Index lags;
   LaneMatrix states;
 
-  Trajectory(Index frames, Index n) : steps(frames - 1), order(n), states(frames + stride, n) {}
+  Trajectory(Index frames, Index n, Index past = 1)
+      : steps(frames - past), order(n), lags(past), states(frames + stride, n) {}
 
-  /// Rows are contiguous, so this points at both halves of step `t`.
+  /// The entries of a step.
+  Index size() const { return (lags + 1) * order; }
+
+  /// Rows are contiguous, so this points at all frames of step `t`.
   const Wide* step(Index t) const { return states.row(t); }
 };
 
@@ -32,7 +38,7 @@ struct Moments {
   Wide count = Wide(0.0);
   LaneMatrix sums;  ///< Σ z zᵀ in the lower triangle, with Σ z as one more row.
 
-  explicit Moments(Index order) : sums(2 * order + 1, 2 * order) {}
+  explicit Moments(const Trajectory& path) : sums(path.size() + 1, path.size()) {}
 
   Index size() const { return sums.cols(); }
 
@@ -61,7 +67,7 @@ struct Moments {
         total += weights[k] = t + k < end ? weight(t + k) : Wide(0.0);
       }
       count += total;
-      if (simd::any(total > Wide(0.0))) add(path.step(t), weights);
+      if (simd::any(total > Wide(0.0))) add(path.step(t), path.order, weights);
     }
   }
 
@@ -70,14 +76,14 @@ struct Moments {
   }
 
  private:
-  void add(const Wide* z, const std::array<Wide, Trajectory::stride>& weights) {
-    const Index n = size() / 2;
-    for (Index i = 0; i < 2 * n; ++i) {
+  void add(const Wide* z, Index n, const std::array<Wide, Trajectory::stride>& weights) {
+    const Index entries = size();
+    for (Index i = 0; i < entries; ++i) {
       const Wide a = weights[0] * z[i];
       const Wide b = weights[1] * z[n + i];
       const Wide c = weights[2] * z[2 * n + i];
       const Wide d = weights[3] * z[3 * n + i];
-      sums(2 * n, i) += (a + b) + (c + d);
+      sums(entries, i) += (a + b) + (c + d);
       Wide* const row = sums.row(i);
       for (Index j = 0; j <= i; ++j) {
         row[j] = row[j] + a * z[j] + b * z[n + j] + c * z[2 * n + j] + d * z[3 * n + j];
@@ -92,7 +98,8 @@ class StepModel {
   /// Added to every variance: it stands in for the directions in which a signal never moves.
   static constexpr double variance_floor = 1e-12;
 
-  explicit StepModel(Index order) : n_(order), mean_(1, 2 * order), factor_(2 * order, 2 * order) {}
+  explicit StepModel(const Trajectory& path)
+      : n_(path.order), size_(path.size()), mean_(1, size_), factor_(size_, size_) {}
 
   /// Sets the mean and the covariance, which `shrink` may then change, before `factorise`.
   void estimate(const Moments& moments) {
@@ -100,8 +107,8 @@ class StepModel {
     const Wide share = Wide(1.0) / simd::max(count_, Wide(1.0));
     Wide* const mean = mean_.row(0);
     trace_ = Wide(variance_floor);
-    for (Index i = 0; i < 2 * n_; ++i) {
-      const Wide centre = mean[i] = moments.sums(2 * n_, i) * share;
+    for (Index i = 0; i < size_; ++i) {
+      const Wide centre = mean[i] = moments.sums(size_, i) * share;
       const Wide* const sums = moments.sums.row(i);
       Wide* const row = factor_.row(i);
       for (Index j = 0; j <= i; ++j) row[j] = sums[j] * share - centre * mean[j];
@@ -114,7 +121,7 @@ class StepModel {
   void shrink(const StepModel& prior, double weight) {
     const Wide own = count_ / simd::max(count_ + weight, Wide(1.0));
     const Wide borrowed = (Wide(1.0) - own) * trace_ / prior.trace_;
-    for (Index i = 0; i < 2 * n_; ++i) {
+    for (Index i = 0; i < size_; ++i) {
       const Wide* const other = prior.factor_.row(i);
       Wide* const row = factor_.row(i);
       for (Index j = 0; j <= i; ++j) row[j] = own * row[j] + borrowed * other[j];
@@ -123,13 +130,13 @@ class StepModel {
 
   /// Replaces the covariance by L D Lᵀ: D on the diagonal, the unit triangle L below it.
   void factorise() {
-    const Index size = 2 * n_;
+    const Index size = size_;
     LogProduct<Wide> determinant;
     for (Index j = 0; j < size; ++j) {
       // Column j of L D waits in row j of the upper triangle.
       Wide* const scaled = factor_.row(j);
       scaled[j] = simd::max(scaled[j], Wide(0.0)) + variance_floor;
-      if (j >= n_) determinant.times(scaled[j]);
+      if (j >= size - n_) determinant.times(scaled[j]);
       const Wide inverse = Wide(1.0) / scaled[j];
       for (Index i = j + 1; i < size; ++i) {
         Wide* const row = factor_.row(i);
@@ -149,12 +156,13 @@ class StepModel {
   void score(const Trajectory& path, Wide* costs) const {
     constexpr Index stride = Trajectory::stride;
     // The last n rows of (L √D)⁻¹ give independent, unit innovations. A last column centres them.
-    LaneMatrix whitener(n_, 2 * n_ + 1);
+    const Index past = size_ - n_;
+    LaneMatrix whitener(n_, size_ + 1);
     for (Index i = 0; i < n_; ++i) {
       Wide* const w = whitener.row(i);
-      w[n_ + i] = Wide(1.0) / simd::sqrt(factor_(n_ + i, n_ + i));
-      divide_by_factor(w, n_ + i + 1);
-      w[2 * n_] = -dot(w, mean_.row(0), 2 * n_);
+      w[past + i] = Wide(1.0) / simd::sqrt(factor_(past + i, past + i));
+      divide_by_factor(w, past + i + 1);
+      w[size_] = -dot(w, mean_.row(0), size_);
     }
     const Index n = n_;
     for (Index t = 0; t < path.steps; t += stride) {
@@ -162,8 +170,8 @@ class StepModel {
       std::array<Wide, stride> sums{log_det_noise_, log_det_noise_, log_det_noise_, log_det_noise_};
       for (Index i = 0; i < n; ++i) {
         const Wide* const w = whitener.row(i);
-        std::array<Wide, stride> errors{w[2 * n], w[2 * n], w[2 * n], w[2 * n]};
-        for (Index j = 0; j <= n + i; ++j) {
+        std::array<Wide, stride> errors{w[past + n], w[past + n], w[past + n], w[past + n]};
+        for (Index j = 0; j <= past + i; ++j) {
 #pragma GCC unroll 4
           for (Index k = 0; k < stride; ++k) errors[k] += w[j] * z[k * n + j];
         }
@@ -175,7 +183,7 @@ class StepModel {
     }
   }
 
-  /// The least-squares A.
+  /// The least-squares A. This and the next two calls are for one lag.
   LaneMatrix transition() const {
     LaneMatrix a(n_, n_);
     for (Index i = 0; i < n_; ++i) {
@@ -194,8 +202,8 @@ class StepModel {
 
   /// The covariance Q of what any transition `a` leaves unexplained.
   LaneMatrix noise(const LaneMatrix& a) const {
-    LaneMatrix root(n_, 2 * n_);  // (−A, I) L √D
-    for (Index j = 0; j < 2 * n_; ++j) {
+    LaneMatrix root(n_, size_);  // (−A, I) L √D
+    for (Index j = 0; j < size_; ++j) {
       const auto unit = [&](Index i) { return i > j ? factor_(i, j) : Wide(i == j ? 1.0 : 0.0); };
       const Wide deviation = simd::sqrt(factor_(j, j));
       for (Index i = 0; i < n_; ++i) {
@@ -206,7 +214,7 @@ class StepModel {
     }
     LaneMatrix q(n_, n_);
     for (Index i = 0; i < n_; ++i) {
-      for (Index j = 0; j <= i; ++j) q(i, j) = q(j, i) = dot(root.row(i), root.row(j), 2 * n_);
+      for (Index j = 0; j <= i; ++j) q(i, j) = q(j, i) = dot(root.row(i), root.row(j), size_);
     }
     return q;
   }
@@ -225,6 +233,7 @@ class StepModel {
   Wide trace_ = Wide(0.0);
   Wide log_det_noise_ = Wide(0.0);
   Index n_;
+  Index size_;
   LaneMatrix mean_;
   LaneMatrix factor_;
 };

@@ -63,9 +63,10 @@ class Schur {
 
   /// Reorders the blocks so that each 2 × 2 one ends an even number of rows from the bottom. All
   /// matrices of one size then have the same shape, and SIMD lanes can each take one.
+  template <class Givens = Eigen::JacobiRotation<double>>
   void align_pairs() {
     for (Index i = t.rows - 3; i >= 0; i -= 2) {
-      if (pair_at(i)) lift_single(i);
+      if (pair_at(i)) lift_single<Givens>(i);
     }
   }
 
@@ -153,13 +154,19 @@ class Schur {
 
   /// Swaps the 2 × 2 block at `i` with the single eigenvalue under it. The eigenvector comes from
   /// rotations alone, so the swap is stable however close the three eigenvalues are.
+  template <class Givens>
   void lift_single(Index i) {
-    Eigen::Matrix<double, 5, 3> rows;
-    rows << t.matrix().block<2, 3>(i, i), Eigen::Matrix3d::Identity();
+    Eigen::Matrix<typename Givens::RealScalar, 5, 3> rows;
+    rows.setZero();
+    for (Index j = 0; j < 3; ++j) {
+      rows(0, j) = t(i, i + j);
+      rows(1, j) = t(i + 1, i + j);
+      rows(2 + j, j) = 1;
+    }
     rows(0, 0) -= t(i + 2, i + 2);
     rows(1, 1) -= t(i + 2, i + 2);
     const auto clear = [&rows](Index row, Index col) {
-      Eigen::JacobiRotation<double> rotation;
+      Givens rotation;
       rotation.makeGivens(rows(row, col + 1), rows(row, col));
       rows.applyOnTheRight(col + 1, col, rotation);
     };

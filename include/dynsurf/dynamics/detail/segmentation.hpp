@@ -28,15 +28,16 @@ class Segmenter {
         min_duration_(std::min(min_duration, path.steps)),
         switch_cost_(2 * switch_cost),
         shrinkage_(shrinkage),
-        whole_(path.order),
-        trial_(path.order),
-        scratch_(path.order) {
+        whole_(path),
+        trial_(path),
+        scratch_(path) {
     scratch_.gather(path, 0, path.steps);
     whole_.estimate(scratch_);
   }
 
-  /// `modes` must not exceed the steps divided by the least duration.
-  Segmentation run(Index modes, int rounds) {
+  /// `modes` must not exceed the steps divided by the least duration. The search starts from
+  /// segments of `segment_length` steps, which is at least that duration.
+  Segmentation run(Index modes, int rounds, Index segment_length) {
     Segmentation result{std::vector<StepModel>(modes, whole_),
                         std::vector<Wide>(path_.steps, Wide(0.0))};
     if (modes == 1) {
@@ -44,7 +45,7 @@ class Segmenter {
       label(result);
       return result;
     }
-    const std::vector<Moments> clusters = merge_segments(modes);
+    const std::vector<Moments> clusters = merge_segments(modes, segment_length);
     for (Index k = 0; k < modes; ++k) fit(result.models[k], clusters[k]);
     std::ranges::fill(result.labels, Wide(-1.0));
     for (int round = 0; round < rounds; ++round) {
@@ -78,8 +79,7 @@ class Segmenter {
   }
 
   /// Feeds short segments to a pool, which merges its two most alike clusters whenever it is full.
-  std::vector<Moments> merge_segments(Index modes) {
-    const Index length = std::max(min_duration_, path_.order + 2);
+  std::vector<Moments> merge_segments(Index modes, Index length) {
     const Index segments = std::max(modes, path_.steps / length);
     std::vector<Moments> pool(std::min(segments, modes + 2), scratch_);
     Index used = 0;

@@ -13,7 +13,8 @@ namespace dynsurf::detail {
 /// Whether one of the first `squarings` squares of `a` / `radius` has a norm below 1, which proves
 /// that every pole is inside `radius`.
 inline bool surely_inside(Workspace& work, const Panel& a, double radius, int squarings) {
-  Panel power = work.copy(a.matrix() * (1 / radius));
+  Panel power = work.copy(a);
+  power.scale(1 / radius);
   Panel next = work.blank(a.rows, a.cols);
   for (int k = 0; k < squarings; ++k) {
     multiply(next, power, power);
@@ -38,17 +39,18 @@ inline void clip_pair(const Panel& t, Index i, double radius) {
     slope = (high - low) / (2 * half_gap);
     centre = (high + low) / 2;
   }
-  auto block = t.matrix().block<2, 2>(i, i);
-  block.diagonal().array() -= poles.centre;
-  block *= slope;
-  block.diagonal().array() += centre;
+  for (const Index k : {i, i + 1}) t(k, k) = (t(k, k) - poles.centre) * slope + centre;
+  t(i, i + 1) *= slope;
+  t(i + 1, i) *= slope;
 }
 
 /// Moves the poles of `a` that lie beyond `radius` onto it, leaves the others where they are, and
 /// rounds `a` to `Scalar`. Returns whether a pole had to move.
 template <Real Scalar>
 bool stabilise(Workspace& work, const Panel& a, double radius) {
-  const auto round = [&a] { a.matrix() = a.matrix().cast<Scalar>().template cast<double>(); };
+  const auto round = [&a] {
+    for (Index i = 0; i < a.stride * a.cols; ++i) a.data[i] = static_cast<Scalar>(a.data[i]);
+  };
   round();
   if (surely_inside(work, a, radius, 8)) return false;
 
@@ -67,7 +69,7 @@ bool stabilise(Workspace& work, const Panel& a, double radius) {
   }
   // Rounding scatters repeated poles, perhaps across the unit circle.
   while (!surely_inside(work, a, (1 + radius) / 2, 40)) {
-    a.matrix() *= 0.99;
+    a.scale(0.99);
     round();
     moved = true;
   }

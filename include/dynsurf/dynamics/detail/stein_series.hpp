@@ -74,8 +74,9 @@ std::optional<double> sum_stein_series(Workspace& work, const std::array<Panel, 
 }
 
 /// The same for one equation, where nothing means that the sum diverges.
-inline std::optional<double> sum_stein_series(Workspace& work, const Panel& x, const Panel& f,
-                                              const Panel& g) {
+template <class = void>
+std::optional<double> sum_stein_series(Workspace& work, const Panel& x, const Panel& f,
+                                       const Panel& g) {
   constexpr int steps = 50;
   if (f.data == g.data) return sum_stein_series<1, 1>(work, {f}, {{{x, 0, 0}}}, steps);
   return double_up<2, 1>(work, {f, g}, {{{x, 0, 1}}}, steps, std::identity{});

@@ -1,0 +1,80 @@
+#pragma once
+/// @file
+/// Hybrid models whose states are principal components.
+
+#include <dynsurf/dynamics/detail/assemble.hpp>
+#include <dynsurf/dynamics/detail/signal_source.hpp>
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <span>
+#include <utility>
+#include <vector>
+
+namespace dynsurf::detail {
+
+/// Fits up to `lane_width` signals of one shape, one per lane.
+template <Real Scalar, DenseMatrix Dense>
+std::vector<HybridLds<Scalar>> fit_lanes(std::span<Components<Dense>> signals,
+                                         const HybridOptions& options) {
+  const Index frames = signals[0].centred.rows();
+  const Index steps = frames - 1;
+  Index order = std::min(options.order, signals[0].centred.cols());
+  if (!options.keep_order) order = std::clamp(steps / 2, Index{1}, order);
+  const Index segment_length = std::max(order + 2, options.min_duration);
+  const Index most_modes = std::clamp(steps / segment_length, Index{1}, options.modes);
+
+  find_components(signals, order, std::numeric_limits<Scalar>::epsilon());
+  Trajectory path(frames, order);
+  for (Index lane = 0; lane < std::ssize(signals); ++lane) {
+    path.states.set(lane, signals[lane].states);
+  }
+  Segmenter segmenter(path, options.min_duration, options.switch_cost, options.shrinkage);
+
+  std::vector<HybridLds<Scalar>> best(signals.size());
+  std::vector<double> least(signals.size(), std::numeric_limits<double>::infinity());
+  for (Index modes = options.choose_modes ? 1 : most_modes; modes <= most_modes; ++modes) {
+    const Segmentation found = segmenter.run(modes, options.rounds, segment_length);
+    std::vector<HybridLds<Scalar>> models = assemble<Scalar>(found, signals, options);
+    for (Index lane = 0; lane < std::ssize(signals); ++lane) {
+      const Index rank = signals[lane].rank;
+      const Index unknowns = std::ssize(models[lane].modes) * 3 * rank * (rank + 1) / 2;  // A, g, Q
+      const double bic =
+          get_lane(found.cost, lane) + static_cast<double>(unknowns) * std::log(steps);
+      if (best[lane].modes.empty() || bic < least[lane]) {
+        least[lane] = bic;
+        best[lane] = std::move(models[lane]);
+      }
+    }
+  }
+  return best;
+}
+
+/// `fit_hybrid_all` under `FitMethod::principal_components`.
+template <Real Scalar, DenseMatrix Dense = Matrix<double>>
+std::vector<HybridLds<Scalar>> fit_by_components(const SignalSource& source,
+                                                 const HybridOptions& options) {
+  validate(options);
+  std::vector<HybridLds<Scalar>> models(source.size());
+  for_each_lane_group(source, [&](std::span<const Index> group) {
+    std::vector<Components<Dense>> signals;
+    signals.reserve(lane_width);
+    for (const Index i : group) {
+      Dense signal = source.read(i);
+      validate_signal<Scalar>(signal, i);
+      signals.emplace_back(std::move(signal));
+    }
+    for (Index lane = 0; HybridLds<Scalar> & model : fit_lanes<Scalar, Dense>(signals, options)) {
+      models[group[lane++]] = std::move(model);
+    }
+  });
+  return models;
+}
+
+#ifdef DYNSURF_SEPARATE_COMPILATION
+extern template std::vector<HybridLds<double>> fit_by_components<double>(const SignalSource&,
+                                                                         const HybridOptions&);
+#endif
+
+}  // namespace dynsurf::detail
