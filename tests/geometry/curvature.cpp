@@ -80,7 +80,7 @@ TEST_CASE("the shape operator has the principal curvatures and directions") {
   const shapes::Mesh mesh = shapes::noisy(shapes::torus(0.4, 20, 9), 0.02);
   const Topology topology(mesh);
   const auto positions = detail::single_frame(detail::VertexView(mesh.vertices));
-  CurvatureField<double> field;
+  detail::CurvatureField<double> field;
   field.fit(positions, topology);
   field.smooth({mesh.vertices, topology, 0.3});
   const Curvatures<double> found = measured(mesh, 0.3);

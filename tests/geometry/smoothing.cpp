@@ -6,6 +6,7 @@
 namespace smoothing_tests {
 
 using namespace dynsurf;
+using detail::Smoothing;
 
 TEST_CASE("smoothing has its scale, on coarse and fine meshes alike") {
   // A Gaussian adds twice its variance to x² + y², and keeps constants.

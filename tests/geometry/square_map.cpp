@@ -1,3 +1,4 @@
+#include <dynsurf/geometry/detail/tutte.hpp>
 #include <dynsurf/geometry/square_map.hpp>
 
 #include "support/catch.hpp"

@@ -3,12 +3,15 @@
 /// Principal curvatures and the shape index, of a mesh or of every frame of a tracked sequence.
 
 #include <dynsurf/core/detail/memory.hpp>
-#include <dynsurf/geometry/detail/curvature_tensor.hpp>
+#include <dynsurf/geometry/detail/block_curvature.hpp>
+#include <dynsurf/geometry/detail/mesh_curvature.hpp>
 #include <dynsurf/geometry/frame_block.hpp>
+#include <dynsurf/geometry/normals.hpp>
+#include <dynsurf/geometry/shape_index.hpp>
 
+#include <algorithm>
 #include <cmath>
 #include <concepts>
-#include <cstdint>
 #include <vector>
 
 namespace dynsurf {
@@ -18,16 +21,6 @@ struct CurvatureOptions {
   /// The standard deviation of a Gaussian smoothing along the surface, in the mesh's units.
   /// At 0 a vertex's curvature depends on the vertices up to two edges away.
   double scale = 0;
-};
-
-/// One number that describes the curvature at a vertex.
-enum class CurvatureChannel : std::uint8_t {
-  shape_index,  ///< From -1, a cup, to 1, a cap. NaN where the surface is flat.
-  curvedness,   ///< √((κ₁² + κ₂²) / 2), in 1 / length.
-  mean,         ///< (κ₁ + κ₂) / 2, in 1 / length.
-  gaussian,     ///< κ₁κ₂, in 1 / length².
-  k1,           ///< The larger principal curvature, in 1 / length.
-  k2,           ///< The smaller principal curvature, in 1 / length.
 };
 
 /// The curvature at each of #V vertices. Convex is positive, so a sphere has 1 / radius.
@@ -47,107 +40,60 @@ struct Curvatures {
 
 namespace detail {
 
-template <Lane L>
-[[nodiscard]] L channel_of(const LocalCurvature<L>& here, CurvatureChannel channel) {
-  switch (channel) {
-    case CurvatureChannel::curvedness:
-      return here.curvedness();
-    case CurvatureChannel::mean:
-      return here.mean;
-    case CurvatureChannel::gaussian:
-      return here.gaussian();
-    case CurvatureChannel::k1:
-      return here.k1();
-    case CurvatureChannel::k2:
-      return here.k2();
-    default:
-      return here.shape_index();
-  }
-}
-
 template <Real Scalar>
-[[nodiscard]] Curvatures<Scalar> principal_curvatures(const std::vector<Vec3<Scalar>>& positions,
+[[nodiscard]] Curvatures<Scalar> principal_curvatures(const VertexView<Scalar>& points,
                                                       const Topology& topology,
                                                       const Smoothing& smoothing) {
-  CurvatureField<Scalar> field;
-  field.fit(positions, topology);
-  field.smooth(smoothing);
+  using L = Lanes<Scalar>;
   const Index count = topology.vertex_count();
-  const auto nan = undefined<Scalar>();
-  const Vector<Scalar> values(count);
-  const Vertices<Scalar> directions = Vertices<Scalar>::Constant(count, 3, nan);
-  Curvatures<Scalar> result{values, values, directions, directions, values, values, {}};
-  result.status.reserve(count);
+  Curvatures<Scalar> result;
+  for (auto* values : {&result.k1, &result.k2, &result.shape_index, &result.curvedness})
+    values->resize(count);
+  for (auto* directions : {&result.direction1, &result.direction2}) directions->resize(count, 3);
+  MeshCurvature<Scalar>(points, topology, smoothing)
+      .read([&](const VertexRun<L>& run, const ShapeOperator<L>& shape,
+                const LocalCurvature<L>& here) {
+        const L index = here.shape_index();
+        const Vec3<L> direction = (L(1) + nan_of(index)) * shape.direction();
+        run.store(here.k1(), result.k1.data());
+        run.store(here.k2(), result.k2.data());
+        run.store(index, result.shape_index.data());
+        run.store(here.curvedness(), result.curvedness.data());
+        run.store(direction, result.direction1.data());
+        run.store(cross(shape.normal, direction), result.direction2.data());
+      });
+  result.status.assign(topology.statuses().begin(), topology.statuses().end());
   for (Index v = 0; v < count; ++v) {
-    const LocalCurvature<Scalar> here = field[v];
-    result.k1[v] = here.k1();
-    result.k2[v] = here.k2();
-    result.shape_index[v] = here.shape_index();
-    result.curvedness[v] = here.curvedness();
-    VertexStatus& status = result.status.emplace_back(topology.status(v));
-    if (std::isnan(here.mean)) {
-      status = std::max(status, VertexStatus::degenerate);
-    } else if (here.is_flat()) {
-      status = VertexStatus::flat;
-    } else {
-      const Vec3<Scalar> direction = field.direction(v);
-      result.direction1.row(v) = as_row(direction);
-      result.direction2.row(v) = as_row(cross(field.element(v).normal, direction));
-    }
+    if (!std::isnan(result.shape_index[v])) continue;
+    result.status[v] = std::max(
+        result.status[v], std::isnan(result.k1[v]) ? VertexStatus::degenerate : VertexStatus::flat);
   }
   return result;
 }
 
-/// How one channel of a sequence is measured. The smoothing is planned on the first frame.
-struct CurvaturePlan {
-  CurvatureChannel channel;
-  Smoothing smoothing;
-  std::vector<Tile> tiles;
-
-  template <TrackedSequence S>
-  CurvaturePlan(const S& sequence, const Topology& topology, CurvatureChannel wanted, double scale)
-      : channel(wanted) {
-    if (sequence.size() > 0 && scale != 0) smoothing = {sequence.vertices(0), topology, scale};
-    tiles = make_tiles(topology, smoothing.rounds() == 0 ? tile_size : whole_mesh);
-  }
-};
-
-/// Carries out a `CurvaturePlan` on block after block, in the same memory.
-template <Lane L>
-class BlockCurvature {
- public:
-  /// Writes each frame of `block` to a row.
-  void measure(const FrameBlock<L>& block, const CurvaturePlan& plan,
-               const Eigen::Ref<RowMatrix<LaneScalar<L>>>& rows) {
-    found_.resize(rows.cols());
-    L area(0);
-    for (const Tile& tile : plan.tiles) {
-      block.gather(tile.vertices, positions_);
-      field_.fit(positions_, tile);
-      field_.smooth(plan.smoothing);
-      area += field_.area();
-      for (Index i = 0; i < tile.own; ++i) found_[tile.vertices[i]] = field_.within_tile(i);
-    }
-    const L gentlest = gentlest_curvature(area);
-    store_rows<L>(rows,
-                  [&](Index v) { return channel_of(found_[v].or_below(gentlest), plan.channel); });
-  }
-
- private:
-  std::vector<Vec3<L>> positions_;
-  CurvatureField<L> field_;
-  std::vector<LocalCurvature<L>> found_;
-};
+template <Real Scalar>
+[[nodiscard]] Vector<Scalar> curvature(const VertexView<Scalar>& points, const Topology& topology,
+                                       CurvatureChannel channel, const Smoothing& smoothing) {
+  Vector<Scalar> values(topology.vertex_count());
+  MeshCurvature<Scalar>(points, topology, smoothing)
+      .read([&](const auto& run, const auto& /*shape*/, const auto& here) {
+        run.store(here.channel(channel), values.data());
+      });
+  return values;
+}
 
 }  // namespace detail
 
-/// Everything about the curvature of one mesh. `CurvatureField` tells the method.
+/// Everything about the curvature of one mesh.
+///
+/// It is the fit of Rusinkiewicz (2004) over each ring of neighbours, or on a clean mesh full of
+/// slivers that of Cazals and Pouget (2005).
 /// @throws InvalidInput if `vertices` do not match `topology`, or the scale is out of range.
 template <VertexMatrix V>
 [[nodiscard]] Curvatures<typename V::Scalar> principal_curvatures(
     const V& vertices, const Topology& topology, const CurvatureOptions& options = {}) {
-  return detail::principal_curvatures(detail::single_frame(detail::VertexView(vertices)), topology,
-                                      Smoothing(vertices, topology, options.scale));
+  return detail::principal_curvatures(detail::VertexView(vertices), topology,
+                                      {vertices, topology, options.scale});
 }
 
 /// The same for a mesh of any type.
@@ -163,13 +109,8 @@ template <VertexMatrix V>
 [[nodiscard]] Vector<typename V::Scalar> curvature(const V& vertices, const Topology& topology,
                                                    CurvatureChannel channel,
                                                    const CurvatureOptions& options = {}) {
-  using Scalar = typename V::Scalar;
-  Vector<Scalar> values(vertices.rows());
-  CurvatureField<Scalar> field;
-  field.fit(detail::single_frame(detail::VertexView(vertices)), topology);
-  field.smooth(Smoothing(vertices, topology, options.scale));
-  for (Index v = 0; v < values.size(); ++v) values[v] = detail::channel_of(field[v], channel);
-  return values;
+  return detail::curvature(detail::VertexView(vertices), topology, channel,
+                           {vertices, topology, options.scale});
 }
 
 /// One channel of every frame: #frames × #V, NaN where undefined.
@@ -211,3 +152,12 @@ void stream_curvature(const S& sequence, const Topology& topology, CurvatureChan
 }
 
 }  // namespace dynsurf
+
+#ifdef DYNSURF_SEPARATE_COMPILATION
+/// @cond
+namespace dynsurf {
+extern template Vector<double> detail::curvature(const VertexView<double>&, const Topology&,
+                                                 CurvatureChannel, const Smoothing&);
+}  // namespace dynsurf
+/// @endcond
+#endif

@@ -5,8 +5,8 @@
 /// All frames share a topology, so a kernel written for one frame runs on a block of them with no
 /// gathers. Threads take whole blocks, and memory does not grow with the number of frames.
 
+#include <dynsurf/core/lanes.hpp>
 #include <dynsurf/core/parallel.hpp>
-#include <dynsurf/geometry/detail/vec3.hpp>
 #include <dynsurf/mesh/detail/vertex_view.hpp>
 #include <dynsurf/mesh/sequence.hpp>
 
@@ -19,6 +19,29 @@
 #include <vector>
 
 namespace dynsurf {
+
+/// One point or direction in each lane of `L`.
+template <Lane L>
+struct Vec3 {
+  L x;  ///< First coordinate.
+  L y;  ///< Second coordinate.
+  L z;  ///< Third coordinate.
+
+  /// Sum.
+  friend Vec3 operator+(const Vec3& a, const Vec3& b) { return {a.x + b.x, a.y + b.y, a.z + b.z}; }
+  /// Difference.
+  friend Vec3 operator-(const Vec3& a, const Vec3& b) { return {a.x - b.x, a.y - b.y, a.z - b.z}; }
+  /// Multiple.
+  friend Vec3 operator*(const L& s, const Vec3& a) { return {s * a.x, s * a.y, s * a.z}; }
+  /// Adds `b`.
+  Vec3& operator+=(const Vec3& b) { return *this = *this + b; }
+  /// Scalar product.
+  friend L dot(const Vec3& a, const Vec3& b) { return a.x * b.x + a.y * b.y + a.z * b.z; }
+  /// Vector product.
+  friend Vec3 cross(const Vec3& a, const Vec3& b) {
+    return {a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x};
+  }
+};
 
 /// Up to `lane_count<L>` consecutive frames. Spare lanes repeat the last of them.
 template <Lane L>

@@ -34,10 +34,13 @@ template <VertexMatrix V, TriangleMesh M>
   }
 
   const double size = std::sqrt(detail::vertex_areas(measured, topology.faces()).sum());
-  const double edge = 1.5 * size / std::sqrt(static_cast<double>(topology.faces().rows() + 1));
+  constexpr double reach = 0.05;  // Of the size: 7 cm on a person, less than a limb is thick.
+  constexpr double edge_per_root_area = 1.5;  // About that of an equilateral face.
+  const double edge =
+      edge_per_root_area * size / std::sqrt(static_cast<double>(topology.faces().rows() + 1));
   result.nearest = nearest_points(vertices, vertex_normals(vertices, own), points,
                                   vertex_normals(points, topology),
-                                  {.max_distance = std::max(size / 20, 2 * edge)})
+                                  {.max_distance = std::max(reach * size, 2 * edge)})
                        .nearest;
   for (std::size_t v = 0; v < result.nearest.size(); ++v) {
     result.nearest[v] = result.nearest[seamless.welded_to[v]];

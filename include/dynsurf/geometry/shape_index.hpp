@@ -53,6 +53,16 @@ template <Lane L>
   return simd::sqrt(detail::splat<L>(0.5) * (k1 * k1 + k2 * k2));
 }
 
+/// One number that describes the curvature at a vertex.
+enum class CurvatureChannel : std::uint8_t {
+  shape_index,  ///< From -1, a cup, to 1, a cap. NaN where the surface is flat.
+  curvedness,   ///< √((κ₁² + κ₂²) / 2), in 1 / length.
+  mean,         ///< (κ₁ + κ₂) / 2, in 1 / length.
+  gaussian,     ///< κ₁κ₂, in 1 / length².
+  k1,           ///< The larger principal curvature, in 1 / length.
+  k2,           ///< The smaller principal curvature, in 1 / length.
+};
+
 /// Nine ranges of the shape index, centred on -1, -3/4, ..., 1.
 enum class ShapeCategory : std::uint8_t {
   cup,           ///< The inside of a sphere.

@@ -54,22 +54,26 @@ class RestShape {
   /// The connectivity.
   [[nodiscard]] const Topology& topology() const { return *topology_; }
   /// The smoothing of the options.
-  [[nodiscard]] const Smoothing& smoothing() const { return smoothing_; }
+  [[nodiscard]] const detail::Smoothing& smoothing() const { return smoothing_; }
   /// Row `f` of the topology's faces.
   [[nodiscard]] const Face& face(Index f) const { return faces_[f]; }
 
  private:
+  template <class = void>
   static Face flatten(const Eigen::Vector3d& first, const Eigen::Vector3d& second) {
     const double twice_area = first.cross(second).norm();
-    if (twice_area <= 1e-6 * (first.squaredNorm() + second.squaredNorm())) return {};
+    constexpr double sliver = 1e-6;  // Height over length, below which float cannot tell a stretch.
+    if (twice_area <= sliver * (first.squaredNorm() + second.squaredNorm())) return {};
     const double base = first.norm();
     return {1 / base, -first.dot(second) / (base * twice_area), base / twice_area, twice_area / 2};
   }
 
   const Topology* topology_;
-  Smoothing smoothing_;
+  detail::Smoothing smoothing_;
   std::vector<Face> faces_;
 };
+
+namespace detail {
 
 /// The strain of one frame in each lane. Reuse an object to reuse its memory.
 ///
@@ -79,9 +83,8 @@ class StrainField {
  public:
   /// Compares #V `positions` with `rest`. @throws InvalidInput if they differ in size.
   void fit(const std::vector<Vec3<L>>& positions, const RestShape& rest) {
-    using detail::splat;
     const Faces& faces = rest.topology().faces();
-    detail::require_vertex_count(std::ssize(positions), rest.topology().vertex_count());
+    require_vertex_count(std::ssize(positions), rest.topology().vertex_count());
     const L zero(0);
     sums_.assign(positions.size(), {zero, zero, zero, zero});
     for (Index f = 0; f < faces.rows(); ++f) {
@@ -111,7 +114,7 @@ class StrainField {
   [[nodiscard]] Strain<L> operator[](Index v) const {
     const auto& [weight, major, minor, area] = sums_[v];
     const L one(1);
-    const L scale = simd::select(weight > L(0), one / weight, detail::undefined<L>());
+    const L scale = simd::select(weight > L(0), one / weight, undefined<L>());
     return {scale * major - one, scale * minor - one, scale * area - one};
   }
 
@@ -120,12 +123,14 @@ class StrainField {
   std::vector<std::array<L, 4>> scratch_;
 };
 
+}  // namespace detail
+
 /// The strain at each of #V `vertices`.
 /// @throws InvalidInput if they do not match `rest`.
 template <VertexMatrix V>
 [[nodiscard]] Strain<Vector<typename V::Scalar>> strain(const V& vertices, const RestShape& rest) {
   using Values = Vector<typename V::Scalar>;
-  StrainField<typename V::Scalar> field;
+  detail::StrainField<typename V::Scalar> field;
   field.fit(detail::single_frame(detail::VertexView(vertices)), rest);
   const Index count = vertices.rows();
   Strain<Values> result{Values(count), Values(count), Values(count)};
@@ -151,7 +156,7 @@ template <TrackedSequence S>
   Strain<Values> result{room(), room(), room()};
   struct Work {
     std::vector<Vec3<L>> positions;
-    StrainField<L> field;
+    detail::StrainField<L> field;
   };
   for_each_block<L, Work>(sequence, count, [&](const FrameBlock<L>& block, Work& work) {
     block.gather(work.positions);

@@ -1,10 +1,13 @@
 #pragma once
 /// @file
-/// A triangle mesh is two matrices.
+/// A triangle mesh is two matrices, and who touches whom is lists of numbers.
 
 #include <dynsurf/core/types.hpp>
 
 #include <concepts>
+#include <numeric>
+#include <span>
+#include <vector>
 
 namespace dynsurf {
 
@@ -14,6 +17,9 @@ using Vertices = Eigen::Matrix<Scalar, Eigen::Dynamic, 3, Eigen::RowMajor>;
 
 /// #F × 3 vertex numbers, from 0, anticlockwise seen from outside.
 using Faces = Eigen::Matrix<int, Eigen::Dynamic, 3, Eigen::RowMajor>;
+
+/// #U × 2 places in the plane.
+using PlanePoints = Eigen::Matrix<double, Eigen::Dynamic, 2, Eigen::RowMajor>;
 
 /// Any Eigen matrix, map or expression that holds #V × 3 positions, in either storage order.
 template <class T>
@@ -29,5 +35,38 @@ struct Mesh {
   Vertices<Scalar> vertices;  ///< #V × 3.
   Faces faces;                ///< #F × 3.
 };
+
+/// Lists of numbers, stored back to back (compressed sparse rows).
+struct IndexLists {
+  std::vector<int> offsets = {0};  ///< Where each list starts in `items`, then where the last ends.
+  std::vector<int> items;          ///< All lists, in order.
+
+  /// The number of lists.
+  [[nodiscard]] Index size() const { return std::ssize(offsets) - 1; }
+
+  /// Makes a list of the `items` that were appended since the last.
+  void close_list() { offsets.push_back(static_cast<int>(items.size())); }
+
+  /// List `i`.
+  [[nodiscard]] std::span<const int> operator[](Index i) const {
+    return {items.data() + offsets[i], items.data() + offsets[i + 1]};
+  }
+};
+
+/// For each key below `key_count`, the positions in `keys` that hold it, ascending.
+/// Negative keys are left out.
+[[nodiscard]] inline IndexLists group_by(std::span<const int> keys, Index key_count) {
+  IndexLists groups;
+  groups.offsets.assign(key_count + 1, 0);
+  for (const int key : keys) {
+    if (key >= 0) ++groups.offsets[key];
+  }
+  std::partial_sum(groups.offsets.begin(), groups.offsets.end(), groups.offsets.begin());
+  groups.items.resize(groups.offsets.back());
+  for (auto i = static_cast<int>(keys.size()); i-- > 0;) {
+    if (keys[i] >= 0) groups.items[--groups.offsets[keys[i]]] = i;
+  }
+  return groups;
+}
 
 }  // namespace dynsurf

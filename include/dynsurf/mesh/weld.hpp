@@ -2,11 +2,10 @@
 /// @file
 /// Joins a mesh that is split at texture seams or stored as separate triangles.
 
-#include <dynsurf/mesh/detail/vertex_view.hpp>
+#include <dynsurf/mesh/detail/equal_points.hpp>
 #include <dynsurf/mesh/traits.hpp>
 
-#include <bit>
-#include <cstdint>
+#include <span>
 #include <utility>
 #include <vector>
 
@@ -24,36 +23,22 @@ namespace detail {
 
 template <Real Scalar>
 [[nodiscard]] Welded<Scalar> weld(const VertexView<Scalar>& points, Faces faces) {
-  points.require_finite();
-  Welded<Scalar> result;
-  result.welded_of.resize(points.size());
-  // Open addressing, at most half full.
-  const int bits = static_cast<int>(std::bit_width(static_cast<std::uint64_t>(points.size()))) + 1;
-  std::vector<int> table(std::size_t{1} << bits, -1);
+  Welded<Scalar> result{{{}, std::move(faces)}, {}, {}};
+  auto& [mesh, welded_of, original_of] = result;
+  welded_of = first_copies(points);
   for (int v = 0; v < points.size(); ++v) {
-    std::uint64_t hash = 0;
-    for (const double x : points[v]) {
-      hash ^= x == 0 ? 0 : std::bit_cast<std::uint64_t>(x);  // -0 is 0
-      hash = (hash ^ (hash >> 32U)) * 0x9e3779b97f4a7c15;
+    const int first = std::exchange(welded_of[v], static_cast<int>(original_of.size()));
+    if (first == v) {
+      original_of.push_back(v);
+    } else {
+      welded_of[v] = welded_of[first];
     }
-    std::size_t slot = hash >> (64 - bits);
-    while (table[slot] >= 0 && points[table[slot]] != points[v]) {
-      slot = (slot + 1) & (table.size() - 1);
-    }
-    if (table[slot] < 0) {
-      table[slot] = v;
-      result.welded_of[v] = static_cast<int>(result.original_of.size());
-      result.original_of.push_back(v);
-    }
-    result.welded_of[v] = result.welded_of[table[slot]];
   }
-
-  result.mesh.vertices.resize(std::ssize(result.original_of), 3);
-  for (Index v = 0; v < result.mesh.vertices.rows(); ++v) {
-    result.mesh.vertices.row(v) = points[result.original_of[v]];
+  mesh.vertices.resize(std::ssize(original_of), 3);
+  for (Index i = 0; i < mesh.vertices.size(); ++i) {
+    mesh.vertices.data()[i] = points(original_of[i / 3], i % 3);
   }
-  for (Index i = 0; i < faces.size(); ++i) faces.data()[i] = result.welded_of[faces.data()[i]];
-  result.mesh.faces = std::move(faces);
+  for (int& v : std::span(mesh.faces.data(), mesh.faces.size())) v = welded_of[v];
   return result;
 }
 

@@ -11,6 +11,9 @@
 
 namespace dynsurf {
 
+/// The most pixels along a side of an image.
+inline constexpr Index max_image_side = 32768;
+
 /// Takes a point X to the pixel (u / w, v / w), where (u, v, w) = P (X, 1).
 ///
 /// Columns run right and rows down, from 0, with pixel centres at whole numbers. The camera sees
@@ -21,11 +24,13 @@ struct Camera {
   Index height = 0;                                                                  ///< In pixels.
 
   /// (u, v, w) for `point`.
+  template <class = void>
   [[nodiscard]] Eigen::Vector3d project(const Eigen::Vector3d& point) const {
     return projection.leftCols<3>() * point + projection.col(3);
   }
 
   /// This camera with the sign of P, which calibration leaves open, chosen to see `point`.
+  template <class = void>
   [[nodiscard]] Camera facing(const Eigen::Vector3d& point) const {
     return {project(point).z() < 0 ? (-projection).eval() : projection, width, height};
   }
@@ -33,9 +38,10 @@ struct Camera {
 
 /// A camera at `eye` that looks at `target`, with a vertical field of view in radians.
 /// @throws InvalidInput if the line of sight is zero or along `up`.
-[[nodiscard]] inline Camera look_at(const Eigen::Vector3d& eye, const Eigen::Vector3d& target,
-                                    const Eigen::Vector3d& up, double field_of_view, Index width,
-                                    Index height) {
+template <class = void>
+[[nodiscard]] Camera look_at(const Eigen::Vector3d& eye, const Eigen::Vector3d& target,
+                             const Eigen::Vector3d& up, double field_of_view, Index width,
+                             Index height) {
   const Eigen::Vector3d forward = (target - eye).normalized();
   const Eigen::Vector3d right = forward.cross(up).normalized();
   require(right.norm() > 0.5, "a camera's line of sight is zero or parallel to its up");

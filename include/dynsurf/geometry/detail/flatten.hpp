@@ -1,158 +1,169 @@
 #pragma once
 /// @file
-/// Lays one disc flat on the unit square.
+/// The square map: cuts and evens out a coarse version of each piece, then refines it.
 
-#include <dynsurf/mesh/detail/cut.hpp>
+#include <dynsurf/geometry/detail/refine_map.hpp>
+#include <dynsurf/geometry/square_map.hpp>
 
-#include <Eigen/SparseCholesky>
+#include <Eigen/Geometry>
 
 #include <algorithm>
-#include <array>
 #include <cmath>
+#include <limits>
+#include <numeric>
+#include <utility>
 #include <vector>
 
-namespace dynsurf {
+namespace dynsurf::detail {
 
-/// #U × 2 places in the plane.
-using PlanePoints = Eigen::Matrix<double, Eigen::Dynamic, 2, Eigen::RowMajor>;
-
-namespace detail {
-
-/// The signed area of each face in the plane.
-[[nodiscard]] inline Vector<double> plane_areas(const PlanePoints& uv, const Faces& faces) {
-  Vector<double> areas(faces.rows());
-  for (Index f = 0; f < faces.rows(); ++f) {
-    const Eigen::RowVector2d a = uv.row(faces(f, 1)) - uv.row(faces(f, 0));
-    const Eigen::RowVector2d b = uv.row(faces(f, 2)) - uv.row(faces(f, 0));
-    areas[f] = (a.x() * b.y() - a.y() * b.x()) / 2;
+/// Flattening shrinks a limb exponentially along its length. This slits the disc to the tip of the
+/// deepest such limb until little is left of them, as Gu, Gortler and Hoppe (2002) do, and returns
+/// the tips' `vertex_of`.
+template <class = void>
+[[nodiscard]] std::vector<int> limb_tips(const DiscLevel& level, int max_cuts) {
+  constexpr double shrunk = 0.05;           // A magnification at which a limb is hard to see.
+  constexpr double tolerated_share = 0.02;  // Of the area, which later rounds win back.
+  Sheet disc = level.disc;
+  std::vector<int> tips;
+  while (std::ssize(tips) < max_cuts &&
+         disc.topology.defects().boundary_edges < disc.points.rows()) {
+    TutteEmbedding<> embedding(disc, level.shares);
+    const Vector<double> magnification = embedding.magnification(embedding.solve());
+    const Voronoi<> paths = disc.paths_to(disc.rim());
+    double share = 0;
+    std::pair<Voronoi<>::Length, int> tip{0, 0};
+    for (int v = 0; v < magnification.size(); ++v) {
+      if (magnification[v] >= shrunk || paths.distance(v) == 0) continue;
+      share += embedding.shares()[v];
+      tip = std::max(tip, {paths.distance(v), v});
+    }
+    if (share <= tolerated_share) break;
+    tips.push_back(disc.vertex_of[tip.second]);
+    Seam<> seam(disc);
+    seam.add_path(tip.second, paths);
+    disc = seam.open();
   }
-  return areas;
+  return tips;
 }
 
-/// The point `along` (0 to 1) one side of the square, going anticlockwise from the origin.
-/// The sides bow out by a thousandth, so that a face with three corners on one keeps an area.
-[[nodiscard]] inline Eigen::RowVector2d on_square(Index side, double along) {
-  constexpr double bow = 1e-3;
-  Eigen::RowVector2d point(bow + (1 - 2 * bow) * along, bow * std::pow(2 * along - 1, 2));
-  for (; side > 0; --side) point = Eigen::RowVector2d(1 - point.y(), point.x());
-  return point;
+/// Slits `disc` to each of the `tips` in turn, from the nearest rim or slit.
+template <class = void>
+[[nodiscard]] Sheet slit(const Sheet& disc, const std::vector<int>& tips) {
+  Voronoi<> paths = disc.paths_to(disc.rim());
+  Seam<> seam(disc);
+  for (int v : tips) {
+    seam.add_path(v, paths);
+    while (paths.distance(v) > 0) paths.add(std::exchange(v, paths.towards_site(v)), 0);
+    paths.grow();
+  }
+  return seam.open();
 }
 
-/// Springs along the edges of a disc whose rim is pinned round the square. While all of them pull,
-/// no face turns over (Tutte 1963; Floater 2003).
-class SpringNet {
- public:
-  explicit SpringNet(const Sheet& disc)
-      : disc_(disc),
-        rim_(PlanePoints::Zero(disc.points.rows(), 2)),
-        shares_(dynsurf::vertex_areas(disc.points, disc.topology)),
-        springs_(disc.topology.faces().size()) {
-    // A trace of even weight keeps spots without area from vanishing.
-    shares_.array() += 1e-3 * shares_.mean() + std::numeric_limits<double>::min();
-    shares_ /= shares_.sum();
-    pin_rim();
-    for (int h = 0; h < springs_.size(); ++h) {
-      const Eigen::Vector3d apex = disc.points.row(disc.topology.apex(h));
-      const Eigen::Vector3d a = disc.points.row(disc.topology.tail(h)).transpose() - apex;
-      const Eigen::Vector3d b = disc.points.row(disc.topology.head(h)).transpose() - apex;
-      const double cotangent = a.dot(b) / a.cross(b).norm();
-      springs_[h] = std::isnan(cotangent) ? 1 : std::clamp(cotangent, 0.01, 10.0);
+template <class = void>
+[[nodiscard]] Index collapsed_faces(const PlanePoints& uv, const Faces& faces) {
+  return (plane_areas(uv, faces).array() <= 0).count();
+}
+
+/// Of all rounds, the one with the fewest collapsed faces, and then the evenest areas.
+template <class = void>
+[[nodiscard]] PlanePoints even_map(const DiscLevel& level, int rounds) {
+  TutteEmbedding<> embedding(level.disc, level.shares);
+  PlanePoints best;
+  std::pair<Index, double> least{std::numeric_limits<Index>::max(), 0};
+  for (int round = 0; round <= rounds; ++round) {
+    PlanePoints uv = embedding.solve();
+    const Vector<double> magnification = embedding.magnification(uv);
+    std::pair<Index, double> distortion{collapsed_faces(uv, level.disc.topology.faces()), 0};
+    for (Index v = 0; v < uv.rows(); ++v)
+      distortion.second += embedding.shares()[v] * std::pow(std::log(magnification[v]), 2);
+    if (distortion < least) {
+      least = distortion;
+      best = std::move(uv);
     }
+    embedding.even_out(magnification);
+  }
+  return best;
+}
+
+/// `disc` with its limbs slit, and its vertices' places on the square.
+template <class = void>
+[[nodiscard]] std::pair<Sheet, PlanePoints> flatten(Sheet disc, const SquareMapOptions& options) {
+  constexpr Index coarsest = 700;  // Vertices off the rim: limbs still show, and solving is quick.
+  const std::vector<int> vertex_of = disc.vertex_of;
+  std::iota(disc.vertex_of.begin(), disc.vertex_of.end(), 0);
+  std::vector<DiscLevel> levels = decimate(std::move(disc), coarsest);
+  if (const std::vector<int> tips = limb_tips(levels.back(), options.max_cuts); !tips.empty()) {
+    levels = decimate(slit(levels.front().disc, tips), coarsest);
+  }
+  PlanePoints uv = even_map(levels.back(), options.rounds);
+  while (levels.size() > 1) {
+    levels.pop_back();
+    uv = MapRefinement<>(levels.back()).run(uv);
+  }
+  for (int& v : levels.front().disc.vertex_of) v = vertex_of[v];
+  return {std::move(levels.front().disc), std::move(uv)};
+}
+
+/// Divides the square into rectangles of the given `sizes`, by halving their list and the longer
+/// side.
+template <class = void>
+[[nodiscard]] std::vector<Eigen::AlignedBox2d> share_square(const std::vector<double>& sizes) {
+  std::vector<double> before(sizes.size() + 1, 0);
+  std::partial_sum(sizes.begin(), sizes.end(), before.begin() + 1);
+  std::vector<Eigen::AlignedBox2d> boxes(sizes.size());
+  boxes.front() = {Eigen::Vector2d::Zero(), Eigen::Vector2d::Ones()};
+  std::vector<std::pair<Index, Index>> ranges{{0, std::ssize(sizes)}};  // Each has its first's box.
+  while (!ranges.empty()) {
+    const auto [begin, end] = ranges.back();
+    ranges.pop_back();
+    if (end - begin == 1) continue;
+    const Index middle = std::midpoint(begin, end);
+    const double part = (before[middle] - before[begin]) / (before[end] - before[begin]);
+    Eigen::AlignedBox2d& box = boxes[middle] = boxes[begin];
+    const int axis = box.sizes().x() >= box.sizes().y() ? 0 : 1;
+    boxes[begin].max()[axis] = box.min()[axis] += part * box.sizes()[axis];
+    ranges.insert(ranges.end(), {{begin, middle}, {middle, end}});
+  }
+  return boxes;
+}
+
+template <class>
+SquareMap square_map(const VertexView<double>& points, const Topology& topology,
+                     const SquareMapOptions& options) {
+  constexpr double least_share = 1e-6;  // Of the square, for a piece without area.
+  require(options.max_cuts >= 0 && options.rounds >= 0, "the cuts (", options.max_cuts,
+          ") and rounds (", options.rounds, ") of a square map cannot be negative");
+  const double area = vertex_areas(points, topology.faces()).sum();
+  require(area > 0 && std::isfinite(area), "a mesh of area ", area, " has no square map");
+  Sheet surface{Vertices<double>(points.size(), 3), topology,
+                std::vector<int>(topology.vertex_count())};
+  for (Index v = 0; v < points.size(); ++v) surface.points.row(v) = points[v];
+  std::iota(surface.vertex_of.begin(), surface.vertex_of.end(), 0);
+
+  std::vector<std::pair<Sheet, PlanePoints>> discs;
+  std::vector<double> sizes;
+  Index rows = 0;
+  for (const Sheet& piece : manifold_pieces(surface)) {
+    sizes.push_back(vertex_areas(VertexView<double>(piece.points), piece.topology.faces()).sum() +
+                    least_share * area);
+    rows += discs.emplace_back(flatten(cut_to_disc(piece), options)).second.rows();
   }
 
-  /// Each vertex's part of the surface's area.
-  [[nodiscard]] const Vector<double>& shares() const { return shares_; }
-
-  /// Where the vertices come to rest.
-  [[nodiscard]] PlanePoints settle() {
-    const Topology& topology = disc_.topology;
-    Matrix<double> load = rim_;
-    Vector<double> diagonal = Vector<double>::Zero(rim_.rows());
-    std::vector<Eigen::Triplet<double>> entries;
-    for (int h = 0; h < springs_.size(); ++h) {
-      const int a = topology.tail(h);
-      const int b = topology.head(h);
-      for (const auto& [v, w] : {std::pair{a, b}, std::pair{b, a}}) {
-        if (pinned(v)) continue;
-        diagonal[v] += springs_[h];
-        if (pinned(w)) {
-          load.row(v) += springs_[h] * rim_.row(w);
-        } else if (v > w) {
-          entries.emplace_back(v, w, -springs_[h]);
-        }
-      }
+  SquareMap map{PlanePoints(rows, 2), Faces(topology.faces().rows(), 3), {}};
+  const std::vector<Eigen::AlignedBox2d> boxes = share_square(sizes);
+  for (Index p = 0, corner = 0; p < std::ssize(discs); ++p) {
+    const auto& [disc, uv] = discs[p];
+    const auto offset = static_cast<int>(map.vertex_of.size());
+    for (Index v = 0; v < uv.rows(); ++v) {
+      map.uv.row(offset + v) =
+          boxes[p].min() + boxes[p].sizes().cwiseProduct(uv.row(v).transpose());
+      map.vertex_of.push_back(disc.vertex_of[v]);
     }
-    for (int v = 0; v < diagonal.size(); ++v)
-      entries.emplace_back(v, v, pinned(v) ? 1 : diagonal[v]);
-    Eigen::SparseMatrix<double> stiffness(diagonal.size(), diagonal.size());
-    stiffness.setFromTriplets(entries.begin(), entries.end());
-    if (!std::exchange(analysed_, true)) solver_.analyzePattern(stiffness);
-    solver_.factorize(stiffness);
-    load = solver_.solve(load);
-    return load;
+    for (int h = 0; h < disc.topology.faces().size(); ++h)
+      map.faces.data()[corner++] = offset + disc.topology.tail(h);
   }
+  map.collapsed = collapsed_faces(map.uv, map.faces);
+  return map;
+}
 
-  /// For each vertex, its part of the square over its part of the surface.
-  [[nodiscard]] Vector<double> magnification(const PlanePoints& uv) const {
-    const Faces& faces = disc_.topology.faces();
-    const Vector<double> areas = plane_areas(uv, faces);
-    Vector<double> sums = Vector<double>::Zero(uv.rows());
-    for (Index h = 0; h < faces.size(); ++h) sums[faces.data()[h]] += areas[h / 3] / 3;
-    return sums.cwiseQuotient(shares_).cwiseMax(1e-30);
-  }
-
-  /// Stiffens the springs where the map is too large and slackens them where it is too small,
-  /// after Yoshizawa, Belyaev and Seidel (2004).
-  void even_out(const Vector<double>& magnification) {
-    const Vector<double> gains = magnification.cwiseMax(1.0 / 16).cwiseMin(16).cwiseSqrt();
-    for (int h = 0; h < springs_.size(); ++h) {
-      springs_[h] *= std::sqrt(gains[disc_.topology.tail(h)] * gains[disc_.topology.head(h)]);
-    }
-  }
-
- private:
-  [[nodiscard]] bool pinned(int v) const {
-    return disc_.topology.status(v) == VertexStatus::boundary;
-  }
-
-  /// Spreads the rim by length, with a vertex in each corner.
-  void pin_rim() {
-    const Topology& topology = disc_.topology;
-    std::vector<int> after(topology.vertex_count());
-    for (int h = 0; h < topology.faces().size(); ++h) {
-      if (topology.twin(h) == Topology::no_twin) after[topology.tail(h)] = topology.head(h);
-    }
-    std::vector<int> loop = disc_.rim();
-    const Index count = std::ssize(loop);
-    std::vector<double> way(count + 1, 0);
-    for (Index i = 0; i < count; ++i) {
-      if (i > 0) loop[i] = after[loop[i - 1]];
-      way[i + 1] = way[i] + (disc_.points.row(after[loop[i]]) - disc_.points.row(loop[i])).norm();
-    }
-    // No two vertices may share a place, even if they do on the surface.
-    const double spacing = way.back() > 0 ? 0.05 * way.back() / static_cast<double>(count) : 1;
-    for (Index i = 0; i <= count; ++i) way[i] += spacing * static_cast<double>(i);
-
-    const Index sides = std::min<Index>(4, count);
-    for (Index side = 0, begin = 0; side < sides; ++side) {
-      const double goal = way.back() * static_cast<double>(side + 1) / 4;
-      const Index last = count - (sides - 1 - side);
-      Index end = begin + 1;
-      while (end < last && (side + 1 == sides || way[end] + way[end + 1] < 2 * goal)) ++end;
-      for (Index i = begin; i < end; ++i) {
-        rim_.row(loop[i]) = on_square(side, (way[i] - way[begin]) / (way[end] - way[begin]));
-      }
-      begin = end;
-    }
-  }
-
-  const Sheet& disc_;
-  PlanePoints rim_;
-  Vector<double> shares_;
-  Vector<double> springs_;  // Each half-edge's.
-  Eigen::SimplicialLDLT<Eigen::SparseMatrix<double>> solver_;
-  bool analysed_ = false;
-};
-
-}  // namespace detail
-}  // namespace dynsurf
+}  // namespace dynsurf::detail

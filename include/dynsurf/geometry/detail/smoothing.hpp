@@ -2,23 +2,25 @@
 /// @file
 /// Gaussian smoothing along a surface, at a scale in the surface's units.
 
-#include <dynsurf/geometry/detail/vec3.hpp>
+#include <dynsurf/geometry/detail/diffusion.hpp>
+#include <dynsurf/mesh/detail/voronoi.hpp>
 #include <dynsurf/mesh/measures.hpp>
 #include <dynsurf/mesh/tiles.hpp>
 
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <limits>
 #include <utility>
 #include <vector>
 
-namespace dynsurf {
+namespace dynsurf::detail {
 
-/// Diffusion along the edges of a mesh. It is planned on one frame and serves all of a sequence.
+/// A Gaussian along a mesh, in linear time. It is planned on one frame and serves all of a
+/// sequence.
 ///
-/// Each vertex steps at a rate that suits its own edges, so coarse and fine parts of a mesh are
-/// smoothed alike. Wide scales take the accelerated cycles of Hafner, Ochs, Weickert, Reißel and
-/// Grewenig (2016), so the number of rounds grows with the scale and not with its square.
+/// A narrow one diffuses along the edges. A wide one diffuses between Voronoi cells that are a
+/// fixed part of it across, and is interpolated back to the vertices.
 class Smoothing {
  public:
   /// No smoothing.
@@ -30,76 +32,153 @@ class Smoothing {
   template <VertexMatrix V>
   Smoothing(const V& vertices, const Topology& topology, double scale) {
     require(scale >= 0, "the smoothing scale is ", scale, "; it cannot be negative");
-    if (scale > 0) plan(detail::checked_points(vertices, topology), topology, scale);
+    if (scale > 0) plan(checked_points(vertices, topology), topology, scale);
   }
 
-  /// Passes over the mesh that `apply` makes.
-  [[nodiscard]] int rounds() const { return cycles_ * steps_; }
+  /// Passes that `apply` makes, over the vertices or the cells.
+  [[nodiscard]] int rounds() const { return diffusion_.rounds(); }
 
-  /// Smooths each of the `N` channels of a #V `field`, which holds no NaN. To leave vertices out,
-  /// multiply by a weight, smooth that weight as a channel too, and divide by it.
+  /// Smooths each of the `N` channels of a #V `field`, which holds no NaN. A channel is a value
+  /// times its vertex's area: smooth that weight as a channel too, and divide by it.
   template <Lane L, std::size_t N>
   void apply(const Stencil& mesh, std::vector<std::array<L, N>>& field,
              std::vector<std::array<L, N>>& scratch) const {
     if (rounds() == 0) return;
-    require(field.size() == rates_.size() && std::ssize(field) == mesh.own, "a smoothing of ",
-            rates_.size(), " vertices got ", field.size(), " values");
-    scratch.resize(field.size());
-    for (int round = 0; round < rounds(); ++round) {
-      const int k = round % steps_;
-      const double gain = (4.0 * k + 2) / (2.0 * k + 3);
-      const L before = detail::splat<L>(1 - gain);
-      for (std::size_t v = 0; v < field.size(); ++v) {
-        const auto ring = (*mesh.neighbours)[static_cast<Index>(v)];
-        const double pull = gain * rates_[v];
-        const L each = detail::splat<L>(pull);
-        const L own = detail::splat<L>(gain - pull * static_cast<double>(ring.size()));
-        const auto& earlier = k == 0 ? field[v] : scratch[v];
-        scratch[v] = [&]<std::size_t... I>(std::index_sequence<I...>) {
-          std::array<L, N> sum{(static_cast<void>(I), L(0))...};
-          for (const int w : ring) ((sum[I] += field[w][I]), ...);
-          return std::array<L, N>{each * sum[I] + own * field[v][I] + before * earlier[I]...};
-        }(std::make_index_sequence<N>());
-      }
-      field.swap(scratch);
-    }
+    require(std::ssize(field) == vertex_count_ && mesh.own == vertex_count_, "a smoothing of ",
+            vertex_count_, " vertices got ", field.size(), " values");
+    const bool coarse = !to_cells_.weights.empty();
+    if (coarse) to_cells_.apply(field, scratch);
+    diffusion_.apply(coarse ? touching_ : *mesh.neighbours, field, scratch);
+    if (coarse) to_vertices_.apply(field, scratch);
   }
 
  private:
-  void plan(const detail::VertexView<double>& points, const Topology& topology, double scale) {
-    const double area = detail::vertex_areas(points, topology.faces()).sum();
-    require(scale * scale <= area, "the smoothing scale is ", scale,
-            ", but the whole surface is only ", std::sqrt(area), " across in its units");
-    // The variance, per axis, of a jump from each vertex to a neighbour.
-    std::vector<double> jumps(points.size());
-    std::vector<double> sorted;
-    sorted.reserve(jumps.size());
-    for (Index v = 0; v < points.size(); ++v) {
-      const auto ring = topology.neighbours(v);
-      for (const int w : ring) jumps[v] += (points[w] - points[v]).squaredNorm();
-      if (!ring.empty()) sorted.push_back(jumps[v] /= 2 * static_cast<double>(ring.size()));
+  /// A sparse matrix that multiplies channels of lanes.
+  struct Weights {
+    IndexLists columns;
+    std::vector<double> weights;
+
+    template <Lane L, std::size_t N>
+    void apply(std::vector<std::array<L, N>>& field, std::vector<std::array<L, N>>& scratch) const {
+      scratch.resize(columns.size());
+      for (Index row = 0; row < columns.size(); ++row) {
+        scratch[row].fill(L(0));
+        for (int i = columns.offsets[row]; i < columns.offsets[row + 1]; ++i) {
+          for (std::size_t c = 0; c < N; ++c)
+            scratch[row][c] += splat<L>(weights[i]) * field[columns.items[i]][c];
+        }
+      }
+      field.swap(scratch);
     }
-    // Plan for the lower quartile. Finer spots are smoothed less, and do not slow the rest.
-    const auto quartile = sorted.begin() + std::ssize(sorted) / 4;
-    std::ranges::nth_element(sorted, quartile);
-    const double fine = std::max(*quartile, area / static_cast<double>(16 * sorted.size()));
+  };
 
-    // A cycle of n steps makes up to n(n + 1) / 3 jumps. Eight cycles are Gaussian enough.
-    const auto reach = [&] { return cycles_ * steps_ * (steps_ + 1.0) / 3; };
-    const double needed = scale * scale / fine;
-    cycles_ = static_cast<int>(std::min(8.0, std::ceil(1.5 * needed)));
-    while (reach() < needed) ++steps_;
+  static constexpr double most_jumps = 64;     // Beyond so many, cells cost less than vertices.
+  static constexpr double cell_radius = 0.25;  // Of the scale: it leaves ripples of under 1%.
+  static constexpr double blend_radius = 0.6;  // Of a cell's: the Gaussian that interpolates.
 
-    rates_.resize(jumps.size());
-    for (Index v = 0; v < points.size(); ++v) {
-      const auto valence = static_cast<double>(topology.neighbours(v).size());
-      if (valence > 0) rates_[v] = std::min(1.0, scale * scale / (reach() * jumps[v])) / valence;
-    }
-  }
+  template <class = void>
+  void plan(const VertexView<double>& points, const Topology& topology, double scale);
 
-  int cycles_ = 0;
-  int steps_ = 1;
-  std::vector<double> rates_;
+  template <class = void>
+  void plan_cells(const VertexView<double>& points, const Topology& topology,
+                  const Vector<double>& areas, double scale);
+
+  Index vertex_count_ = 0;
+  Diffusion diffusion_;
+  Weights to_cells_;  // Empty, like those below, if the vertices diffuse themselves.
+  IndexLists touching_;
+  Weights to_vertices_;
 };
 
+/// The jumps that a walk of `variance` takes where the edges are short. Specks of yet shorter
+/// edges follow their surroundings.
+[[nodiscard]] inline double jumps_needed(std::vector<double> jumps, double variance) {
+  constexpr double shortfall = 1.5;  // Of the variance, tolerated in the finest hundredth.
+  std::erase(jumps, 0.0);
+  if (jumps.empty()) return 1;
+  const auto quartile = jumps.begin() + std::ssize(jumps) / 4;
+  const auto hundredth = jumps.begin() + std::ssize(jumps) / 100;
+  std::nth_element(jumps.begin(), quartile, jumps.end());
+  std::nth_element(jumps.begin(), hundredth, quartile);
+  return variance / std::min(*quartile, shortfall * *hundredth);
+}
+
+template <class>
+void Smoothing::plan(const VertexView<double>& points, const Topology& topology, double scale) {
+  const Vector<double> areas = vertex_areas(points, topology.faces());
+  require(scale * scale <= areas.sum(), "the smoothing scale is ", scale,
+          ", but the whole surface is only ", std::sqrt(areas.sum()), " across in its units");
+  vertex_count_ = points.size();
+  const std::vector<double> jumps = jump_variances(points, topology.neighbours());
+  const double needed = jumps_needed(jumps, scale * scale);
+  if (needed > most_jumps) return plan_cells(points, topology, areas, scale);
+  diffusion_ = {topology.neighbours(), jumps, scale * scale, needed};
+}
+
+template <class>
+void Smoothing::plan_cells(const VertexView<double>& points, const Topology& topology,
+                           const Vector<double>& areas, double scale) {
+  Voronoi<> voronoi(points, topology);
+  std::vector<int> sites;
+  for (int v = 0; v < points.size(); ++v) {
+    if (topology.component(v) == std::ssize(sites))
+      voronoi.add(sites.emplace_back(v), topology.component(v));
+  }
+  voronoi.grow();
+  voronoi.add_farthest(sites, points.size(),
+                       std::max<Index>(1, voronoi.length(cell_radius * scale)));
+  const std::vector<int>& cell_of = voronoi.cells();
+  const IndexLists& members = to_cells_.columns = group_by(cell_of, std::ssize(sites));
+
+  // A cell holds a density, at its centroid.
+  Vertices<double> centres(members.size(), 3);
+  std::vector<double> sizes(members.size());
+  std::vector<int> seen_from(members.size(), -1);
+  for (int c = 0; c < members.size(); ++c) {
+    Eigen::Vector3d moment = Eigen::Vector3d::Zero();
+    sizes[c] = std::numeric_limits<float>::epsilon() * scale * scale;
+    seen_from[c] = c;
+    for (const int v : members[c]) {
+      moment += areas[v] * (points[v] - points[sites[c]]);
+      sizes[c] += areas[v];
+      for (const int w : topology.neighbours(v)) {
+        if (std::exchange(seen_from[cell_of[w]], c) != c) touching_.items.push_back(cell_of[w]);
+      }
+    }
+    touching_.close_list();
+    centres.row(c) = points[sites[c]] + moment / sizes[c];
+    to_cells_.weights.insert(to_cells_.weights.end(), members[c].size(), 1 / sizes[c]);
+  }
+  const VertexView<double> cells(centres);
+  const std::vector<double> jumps = jump_variances(cells, touching_);
+  diffusion_ = {touching_, jumps, scale * scale,
+                std::min(most_jumps, jumps_needed(jumps, scale * scale))};
+
+  const double falloff = 0.5 / std::pow(blend_radius * cell_radius * scale, 2);
+  auto& [columns, weights] = to_vertices_;
+  for (Index v = 0; v < points.size(); columns.close_list(), ++v) {
+    const int own = cell_of[v];
+    if (own < 0) continue;
+    const std::size_t first = weights.size();
+    double sum = 0;
+    const auto add = [&](int c) {
+      columns.items.push_back(c);
+      sum += weights.emplace_back(sizes[c] *
+                                  std::exp(-falloff * (cells[c] - points[v]).squaredNorm()));
+    };
+    add(own);
+    for (const int c : touching_[own]) add(c);
+    const double vertex_area = sizes[own] / static_cast<double>(members[own].size());
+    for (std::size_t i = first; i < weights.size(); ++i) weights[i] *= vertex_area / sum;
+  }
+}
+
+}  // namespace dynsurf::detail
+
+#ifdef DYNSURF_SEPARATE_COMPILATION
+/// @cond
+namespace dynsurf {
+extern template void detail::Smoothing::plan(const VertexView<double>&, const Topology&, double);
 }  // namespace dynsurf
+/// @endcond
+#endif

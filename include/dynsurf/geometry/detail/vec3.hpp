@@ -1,38 +1,14 @@
 #pragma once
 /// @file
-/// Vectors in space whose coordinates may be SIMD lanes.
+/// Small steps of the kernels, on scalars and SIMD lanes alike.
 
-#include <dynsurf/core/lanes.hpp>
+#include <dynsurf/geometry/frame_block.hpp>
 
 #include <limits>
 #include <utility>
+#include <vector>
 
-namespace dynsurf {
-
-/// One point or direction in each lane of `L`.
-template <Lane L>
-struct Vec3 {
-  L x;  ///< First coordinate.
-  L y;  ///< Second coordinate.
-  L z;  ///< Third coordinate.
-
-  /// Sum.
-  friend Vec3 operator+(const Vec3& a, const Vec3& b) { return {a.x + b.x, a.y + b.y, a.z + b.z}; }
-  /// Difference.
-  friend Vec3 operator-(const Vec3& a, const Vec3& b) { return {a.x - b.x, a.y - b.y, a.z - b.z}; }
-  /// Multiple.
-  friend Vec3 operator*(const L& s, const Vec3& a) { return {s * a.x, s * a.y, s * a.z}; }
-  /// Adds `b`.
-  Vec3& operator+=(const Vec3& b) { return *this = *this + b; }
-  /// Scalar product.
-  friend L dot(const Vec3& a, const Vec3& b) { return a.x * b.x + a.y * b.y + a.z * b.z; }
-  /// Vector product.
-  friend Vec3 cross(const Vec3& a, const Vec3& b) {
-    return {a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x};
-  }
-};
-
-namespace detail {
+namespace dynsurf::detail {
 
 /// `value` in every lane.
 template <Lane L>
@@ -64,5 +40,19 @@ template <Lane L>
   return {{L(1) + sign * n.x * n.x * a, sign * b, -sign * n.x}, {b, sign + n.y * n.y * a, -n.y}};
 }
 
-}  // namespace detail
-}  // namespace dynsurf
+/// One frame in the layout of the kernels.
+template <Real Scalar>
+[[nodiscard]] std::vector<Vec3<Scalar>> single_frame(const VertexView<Scalar>& points) {
+  std::vector<Vec3<Scalar>> positions(points.size());
+  for (Index v = 0; v < points.size(); ++v) {
+    positions[v] = {points(v, 0), points(v, 1), points(v, 2)};
+  }
+  return positions;
+}
+
+template <Real Scalar>
+[[nodiscard]] Eigen::Matrix<Scalar, 1, 3> as_row(const Vec3<Scalar>& a) {
+  return {a.x, a.y, a.z};
+}
+
+}  // namespace dynsurf::detail

@@ -2,7 +2,7 @@
 /// @file
 /// Cuts a surface open until it is a set of discs.
 
-#include <dynsurf/mesh/graph.hpp>
+#include <dynsurf/mesh/detail/voronoi.hpp>
 
 #include <boost/pending/disjoint_sets.hpp>
 
@@ -26,11 +26,17 @@ struct Sheet {
     return vertices;
   }
 
-  [[nodiscard]] ShortestPaths paths_to(const std::vector<int>& sources) const {
-    return shortest_paths(edge_graph(points, topology), sources);
+  /// The shortest paths from every vertex to the nearest of `sources`.
+  template <class = void>
+  [[nodiscard]] Voronoi<> paths_to(const std::vector<int>& sources) const {
+    Voronoi<> paths(VertexView<double>(points), topology);
+    for (const int v : sources) paths.add(v, 0);
+    paths.grow();
+    return paths;
   }
 
   /// The sheet whose `faces` join copies of this one's vertices `kept`.
+  template <class = void>
   [[nodiscard]] Sheet part(const Faces& faces, const std::vector<int>& kept) const {
     Sheet result{Vertices<double>(kept.size(), 3), Topology(faces, std::ssize(kept)), kept};
     for (Index v = 0; v < std::ssize(kept); ++v) {
@@ -42,6 +48,7 @@ struct Sheet {
 };
 
 /// Edges of a sheet that are to be cut.
+template <class = void>
 class Seam {
  public:
   explicit Seam(const Sheet& sheet) : sheet_(sheet), cut_(sheet.topology.faces().size()) {}
@@ -53,9 +60,10 @@ class Seam {
   }
 
   /// Adds the way from `v` to its source, which runs through the inside of the sheet.
-  void add_path(int v, const ShortestPaths& paths) {
-    for (; paths.next[v] != v; v = paths.next[v]) {
-      const int h = *std::ranges::find(sheet_.topology.outgoing(v), paths.next[v],
+  void add_path(int v, const Voronoi<>& paths) {
+    for (int next = paths.towards_site(v); next != v;
+         v = std::exchange(next, paths.towards_site(next))) {
+      const int h = *std::ranges::find(sheet_.topology.outgoing(v), next,
                                        [&](int out) { return sheet_.topology.head(out); });
       if (cut_[h]) return;
       add(h);
@@ -88,8 +96,9 @@ class Seam {
 };
 
 /// The connected pieces of a surface, once it is parted wherever it is not a manifold.
-[[nodiscard]] inline std::vector<Sheet> manifold_pieces(const Sheet& surface) {
-  const Sheet parted = Seam(surface).open();
+template <class = void>
+[[nodiscard]] std::vector<Sheet> manifold_pieces(const Sheet& surface) {
+  const Sheet parted = Seam<>(surface).open();
   const Faces& faces = parted.topology.faces();
   std::vector<int> piece_of(faces.rows());
   for (Index f = 0; f < faces.rows(); ++f) piece_of[f] = parted.topology.component(faces(f, 0));
@@ -115,29 +124,41 @@ class Seam {
 
 /// Cuts a connected manifold through its handles and between its holes, along short paths: the
 /// tree and cotree of Erickson and Whittlesey (2005).
-[[nodiscard]] inline Sheet cut_to_disc(const Sheet& sheet) {
+template <class = void>
+[[nodiscard]] Sheet cut_to_disc(const Sheet& sheet) {
   const Topology& topology = sheet.topology;
+  const Index euler = topology.vertex_count() - std::ssize(topology.neighbours().items) / 2 +
+                      topology.faces().rows();
+  if (euler == 1) return sheet;
   std::vector<int> roots = sheet.rim();
-  const bool closed = roots.empty();
-  if (closed) {
-    const std::vector<double> distances = sheet.paths_to({0}).distances;
-    roots = {static_cast<int>(std::ranges::max_element(distances) - distances.begin())};
+  if (roots.empty()) {
+    roots = {0};
+    sheet.paths_to(roots).add_farthest(roots, 2);
+    roots = {roots.back()};
   }
-  const ShortestPaths paths = sheet.paths_to(roots);
+  Seam<> seam(sheet);
+  if (euler == 2) {  // Of a sphere, any slit of two edges will do.
+    const int h = topology.outgoing(roots.front()).front();
+    seam.add(h);
+    seam.add(Topology::previous(h));
+    return seam.open();
+  }
 
   // Glue the faces across edges off the tree, the longest loops first. The rest must be cut.
-  std::vector<std::pair<double, int>> loops;
+  const Voronoi<> paths = sheet.paths_to(roots);
+  const VertexView<double> points(sheet.points);
+  std::vector<int> next(points.size());
+  for (int v = 0; v < points.size(); ++v) next[v] = paths.towards_site(v);
+  std::vector<std::pair<Voronoi<>::Length, int>> loops;
   for (int h = 0; h < topology.faces().size(); ++h) {
     const int a = topology.tail(h);
     const int b = topology.head(h);
-    if (topology.twin(h) < h || paths.next[a] == b || paths.next[b] == a) continue;
-    const double length = (sheet.points.row(a) - sheet.points.row(b)).norm();
-    loops.emplace_back(paths.distances[a] + length + paths.distances[b], h);
+    if (topology.twin(h) < h || next[a] == b || next[b] == a) continue;
+    loops.emplace_back(
+        paths.distance(a) + paths.length((points[a] - points[b]).norm()) + paths.distance(b), h);
   }
-  std::ranges::sort(loops, std::greater());
+  std::sort(loops.begin(), loops.end(), std::greater());
   boost::disjoint_sets_with_storage<> glued(topology.faces().rows());
-  Seam seam(sheet);
-  bool sphere = closed;
   for (const auto& [length, h] : loops) {
     const std::size_t here = glued.find_set(h / 3);
     const std::size_t there = glued.find_set(topology.twin(h) / 3);
@@ -145,15 +166,9 @@ class Seam {
       glued.link(here, there);
       continue;
     }
-    sphere = false;
     seam.add(h);
     seam.add_path(topology.tail(h), paths);
     seam.add_path(topology.head(h), paths);
-  }
-  if (sphere) {  // Any slit of two edges will do.
-    const int h = topology.outgoing(roots.front()).front();
-    seam.add(h);
-    seam.add(Topology::previous(h));
   }
   return seam.open();
 }

@@ -19,7 +19,9 @@ namespace dynsurf::detail {
 ///
 /// Lengths are whole numbers, so sums are exact: cells are connected and do not depend on the order
 /// of vertices. The search is Dial's, with buckets one mean edge wide, and a new site visits only
-/// the vertices that it wins.
+/// the vertices that it wins. Boost's Dijkstra cannot do that: see the `boost_graph` rows of
+/// benchmarks/geometry.cpp.
+template <class = void>
 class Voronoi {
  public:
   using Length = std::int64_t;
@@ -31,8 +33,8 @@ class Voronoi {
     for (Index v = 0; v < points.size(); ++v) {
       for (const int w : neighbours_[v]) exact.push_back((points[w] - points[v]).norm());
     }
-    per_unit_ = static_cast<double>(bucket_width * std::ssize(exact)) /
-                std::accumulate(exact.begin(), exact.end(), 0.0);
+    const double total = std::accumulate(exact.begin(), exact.end(), 0.0);
+    per_unit_ = total > 0 ? static_cast<double>(bucket_width * std::ssize(exact)) / total : 0;
     std::ranges::transform(exact, lengths_.begin(), [&](double x) { return length(x) + 1; });
     clear();
   }
@@ -44,6 +46,17 @@ class Voronoi {
 
   /// The cell of each vertex, or -1 where no site reaches.
   [[nodiscard]] const std::vector<int>& cells() const { return cell_; }
+
+  /// How far a vertex in a cell is from its site, if that has no handicap.
+  [[nodiscard]] Length distance(int v) const { return std::max<Length>(distance_[v], 0); }
+
+  /// The next vertex on the way there; a site is its own.
+  [[nodiscard]] int towards_site(int v) const {
+    for (int i = neighbours_.offsets[v]; i < neighbours_.offsets[v + 1]; ++i) {
+      if (distance(neighbours_.items[i]) + lengths_[i] == distance(v)) return neighbours_.items[i];
+    }
+    return v;
+  }
 
   /// Forgets every site.
   void clear() {
@@ -72,8 +85,9 @@ class Voronoi {
     }
   }
 
-  /// Adds sites, each the vertex farthest from all before, until there are `count`.
-  void add_farthest(std::vector<int>& sites, Index count) {
+  /// Adds sites, each the vertex farthest from all before, until there are `count` or no vertex
+  /// is `radius` away.
+  void add_farthest(std::vector<int>& sites, Index count, Length radius = 0) {
     // Distances only fall, so a run of vertices is searched again only when its bound is on top.
     constexpr int run = 32;
     const auto size = static_cast<int>(distance_.size());
@@ -88,6 +102,7 @@ class Voronoi {
       }
       bounds.emplace(farthest.first, begin);
       if (farthest.first < bound) continue;
+      if (bound < radius) return;
       add(farthest.second, static_cast<int>(sites.size()));
       sites.push_back(farthest.second);
       grow();
