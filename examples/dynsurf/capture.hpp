@@ -1,47 +1,18 @@
 #pragma once
-// A sequence as the classifier's commands use it: tracked first, if it needs to be.
+// The captures and labels that the classifier's commands name, and their options.
 
-#include <dynsurf/io/labels.hpp>
-#include <dynsurf/surface/patch_signals.hpp>
+#include <dynsurf/io/capture.hpp>
 
 #include "sequence_options.hpp"
 
-#include <memory>
 #include <string>
 #include <vector>
 
 namespace dynsurf::cli {
 
-class Capture {
- public:
-  /// Opens the sequence `name`. Nothing is tracked until it is measured.
-  Capture(const SequenceArguments& arguments, const std::string& name, Console& console);
-
-  /// The files as they were given.
-  [[nodiscard]] const FileSequence<float>& source() const { return source_; }
-  /// The mesh that labels refer to: the template, or else frame 0.
-  [[nodiscard]] const Mesh<float>& reference() const { return reference_; }
-
-  /// The signals of `range`, which lies within the frames that were opened.
-  /// `options.fps` is that of the whole sequence, whatever the range's step.
-  [[nodiscard]] PatchSignals measure(const FrameRange& range, const FeatureTag& feature,
-                                     SignalOptions options);
-
-  /// The frames of `range` over the reference's vertices. Call it after `measure`.
-  [[nodiscard]] FileSequence<float> tracked(FrameRange range) const;
-
- private:
-  void track();
-
-  Console* console_;
-  FileSequence<float> source_;
-  Mesh<float> reference_;
-  bool has_template_;
-  std::shared_ptr<const Path>
-      scratch_;                 // The folder of tracked frames, removed with the last copy.
-  FileSequence<float> frames_;  // The source, or those frames.
-  Index start_ = 0;             // Where they start in the source.
-};
+/// Opens the sequence `name`, with its remarks going to the console.
+[[nodiscard]] Capture open_capture(const SequenceArguments& arguments, const std::string& name,
+                                   Console& console);
 
 /// A capture and its labels.
 struct LabelledCapture {

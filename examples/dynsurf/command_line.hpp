@@ -2,8 +2,10 @@
 // What the subcommands share: common options, help, and the exit status.
 
 #include <dynsurf/core/parallel.hpp>
+#include <dynsurf/io/sequence_options.hpp>
 
 #include "console.hpp"
+#include "option_numbers.hpp"
 
 #include <CLI/CLI.hpp>
 
@@ -53,12 +55,17 @@ inline int run_command_line(int argc, const char* const* argv,
     app.set_version_flag("--version", DYNSURF_VERSION);
     app.require_subcommand(1);
     for (const auto add : commands) add(app);
+    for (CLI::App* command : app.get_subcommands({})) require_decimal_numbers(*command);
     try {
       app.parse(argc, argv);
     } catch (const CLI::ParseError& error) {
       return app.exit(error) == 0 ? 0 : 2;
     }
     return 0;
+  } catch (const NumberingGap& error) {
+    std::cerr << "dynsurf: " << error.what() << " (--allow-gaps reads it anyway)\n";
+  } catch (const FacesNotFound& error) {
+    std::cerr << "dynsurf: " << error.what() << ", or name it with --faces\n";
   } catch (const std::bad_alloc&) {
     std::cerr << "dynsurf: out of memory\n";
   } catch (const std::exception& error) {

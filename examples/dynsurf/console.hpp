@@ -3,8 +3,6 @@
 
 #include <dynsurf/core/progress.hpp>
 
-#include "interrupt.hpp"
-
 #include <nlohmann/json.hpp>
 
 #include <unistd.h>
@@ -12,6 +10,7 @@
 #include <iostream>
 #include <string>
 #include <string_view>
+#include <utility>
 
 namespace dynsurf::cli {
 
@@ -47,13 +46,12 @@ class Console {
     if (!std::cout.flush()) fail<FileError>("standard output: cannot write");
   }
 
-  /// Draws a bar with the time left, on a terminal, once a stage has taken a moment. It cancels
-  /// the work after an interruption.
+  /// Draws a bar with the time left, on a terminal, once a stage has taken a moment.
   Progress progress() {
-    return [this, shown = !quiet && isatty(STDERR_FILENO) != 0](std::string_view stage, Index done,
-                                                                Index total) {
-      if (shown) draw_bar(stage, interruption == 0 ? done : total, total);
-      return interruption == 0;
+    if (quiet || isatty(STDERR_FILENO) == 0) return {};
+    return [this](std::string_view stage, Index done, Index total) {
+      draw_bar(stage, done, total);
+      return true;
     };
   }
 

@@ -1,26 +1,33 @@
 #pragma once
-// Turns Ctrl-C into a cancellation, so that unfinished outputs and scratch folders are removed.
+// Ctrl-C ends the process at once, whatever it is doing, and leaves no unfinished output.
 
-#include <unistd.h>
-#include <atomic>
+#include <dynsurf/io/output.hpp>
+
+#include <pthread.h>
 #include <csignal>
+#include <thread>
 
 namespace dynsurf::cli {
 
-/// The signal that has asked the process to end, or 0.
-inline std::atomic<int> interruption = 0;
-
-/// From now on a request to end sets `interruption`. A second one ends the process at once, and so
-/// do three seconds without an answer. Signals that were ignored, as under nohup, stay so.
+/// Hands requests to end to a thread that cleans up. Call it before any other thread starts.
+/// Signals that were ignored, as under nohup, stay so.
 inline void catch_interruptions() {
+  sigset_t requests;
+  sigemptyset(&requests);
   for (const int request : {SIGINT, SIGTERM, SIGHUP}) {
-    const auto before = std::signal(request, [](int caught) {
-      interruption = caught;
-      static_cast<void>(std::signal(caught, SIG_DFL));
-      alarm(3);
-    });
-    if (before == SIG_IGN) static_cast<void>(std::signal(request, SIG_IGN));
+    struct sigaction before{};
+    sigaction(request, nullptr, &before);
+    if (before.sa_handler != SIG_IGN) sigaddset(&requests, request);
   }
+  pthread_sigmask(SIG_BLOCK, &requests, nullptr);
+  std::thread([requests] {
+    int request = 0;
+    if (sigwait(&requests, &request) != 0) return;
+    abandon_outputs();
+    // A shell stops its script only if the signal itself has ended the process.
+    pthread_sigmask(SIG_UNBLOCK, &requests, nullptr);
+    static_cast<void>(std::raise(request));
+  }).detach();
 }
 
 }  // namespace dynsurf::cli

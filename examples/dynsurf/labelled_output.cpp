@@ -2,8 +2,10 @@
 
 #include <dynsurf/io/labels.hpp>
 #include <dynsurf/io/write_mesh.hpp>
+#include <dynsurf/mesh/measures.hpp>
 #include <dynsurf/render/colour_map.hpp>
 
+#include <filesystem>
 #include <iomanip>
 
 namespace dynsurf::cli {
@@ -12,36 +14,60 @@ std::string percent(double share) {
   return concat(std::fixed, std::setprecision(1), 100 * share, '%');
 }
 
-void write_labelling(const Path& folder, const Mesh<float>& mesh,
+void write_labelling(OutputFolder& out, const Mesh<float>& mesh, const Eigen::RowVector3d& offset,
                      const std::vector<std::string>& classes, const Labelling& vertices) {
   const Index count = mesh.vertices.rows();
   VertexAttributes attributes{
       VertexColours(count, 3),
-      {{"label", Vector<float>(count)}, {"confidence", Vector<float>(count)}}};
+      {{"label", Vector<float>(count)}, {"confidence", Vector<float>(count)}},
+      offset};
   for (Index v = 0; v < count; ++v) {
     std::ranges::copy(categorical_colour(vertices.classes[v]), &attributes.colours(v, 0));
     attributes.values[0].values[v] = static_cast<float>(vertices.classes[v]);
     attributes.values[1].values[v] = static_cast<float>(vertices.confidence[v]);
   }
-  write_labels(folder / "labels.csv", classes, vertices.classes, vertices.confidence);
-  write_mesh(folder / "labels.ply", mesh, attributes);
+  write_labels(out.file("labels.csv"), classes, vertices.classes, vertices.confidence);
+  write_mesh(out.file("labels.ply"), mesh, attributes);
 }
 
-void tally(const std::vector<std::string>& classes, const Labelling& vertices, Json& document,
-           std::string& text) {
-  std::vector<Index> counts(classes.size());
-  std::vector<double> sums(classes.size());
-  for (std::size_t v = 0; v < vertices.classes.size(); ++v) {
+void spare_own_labels(const Path& folder) {
+  const Path file = folder / "labels.csv";
+  std::error_code ignored;
+  if (!std::filesystem::is_regular_file(file, ignored)) return;
+  const std::string text = read_file(file);
+  if (!text.starts_with("vertex,label,confidence") && std::ranges::count(text, '\n') > 1) {
+    fail_in(file, "cannot write: these labels are no earlier result; choose another folder");
+  }
+}
+
+void tally(const Mesh<float>& mesh, const std::vector<std::string>& classes,
+           const Labelling& vertices, Json& document, std::string& text) {
+  struct Total {
+    Index vertices = 0;
+    double area = 0;
+    double confidence = 0;
+  };
+  const Vector<double> areas =
+      vertex_areas(mesh.vertices, Topology(mesh.faces, mesh.vertices.rows()));
+  std::vector<Total> totals(classes.size());
+  double labelled = 0;
+  for (Index v = 0; v < areas.size(); ++v) {
     if (vertices.classes[v] < 0) continue;
-    ++counts[vertices.classes[v]];
-    sums[vertices.classes[v]] += vertices.confidence[v];
+    Total& total = totals[vertices.classes[v]];
+    ++total.vertices;
+    total.area += areas[v];
+    total.confidence += areas[v] * vertices.confidence[v];
+    labelled += areas[v];
   }
   for (std::size_t k = 0; k < classes.size(); ++k) {
-    const double confidence = sums[k] / static_cast<double>(counts[k]);
-    document["classes"].push_back(
-        {{"name", classes[k]}, {"vertices", counts[k]}, {"confidence", confidence}});
-    text += concat(std::left, std::setw(15), classes[k], std::right, std::setw(8), counts[k],
-                   " vertices", counts[k] > 0 ? ", confidence " + percent(confidence) : "", '\n');
+    const auto [count, area, sum] = totals[k];
+    document["classes"].push_back({{"name", classes[k]},
+                                   {"area_share", area / labelled},
+                                   {"vertices", count},
+                                   {"confidence", sum / area}});
+    text += concat(std::left, std::setw(15), classes[k], std::right, std::setw(7),
+                   percent(area / labelled), " of the area, ", count, " vertices",
+                   area > 0 ? ", confidence " + percent(sum / area) : "", '\n');
   }
 }
 

@@ -14,13 +14,17 @@ namespace dynsurf::cli {
 /// A share as a percentage with one decimal, such as "97.3%".
 [[nodiscard]] std::string percent(double share);
 
-/// Writes labels.csv and labels.ply into `folder`.
-void write_labelling(const Path& folder, const Mesh<float>& mesh,
+/// Stages labels.csv and labels.ply in `out`. `offset` is added to the positions of `mesh`.
+void write_labelling(OutputFolder& out, const Mesh<float>& mesh, const Eigen::RowVector3d& offset,
                      const std::vector<std::string>& classes, const Labelling& vertices);
 
-/// The vertices and the mean confidence of each class, in both forms of a result.
-void tally(const std::vector<std::string>& classes, const Labelling& vertices, Json& document,
-           std::string& text);
+/// Throws if `folder` has a labels.csv that is no earlier result: someone's own labels.
+void spare_own_labels(const Path& folder);
+
+/// Each class's share of the area of `mesh`, its vertices and its mean confidence over that area,
+/// in both forms of a result.
+void tally(const Mesh<float>& mesh, const std::vector<std::string>& classes,
+           const Labelling& vertices, Json& document, std::string& text);
 
 /// Why the labels of a classification deserve little trust, or nothing.
 [[nodiscard]] std::string doubt(const Classification& result);

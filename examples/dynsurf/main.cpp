@@ -1,4 +1,5 @@
 #include "command_line.hpp"
+#include "interrupt.hpp"
 
 #include <csignal>
 
@@ -20,10 +21,7 @@ int main(int argc, char** argv) {
   // A file that passes the size limit is then a failed write, which cleans up after itself.
   static_cast<void>(std::signal(SIGXFSZ, SIG_IGN));
   catch_interruptions();
-  const int status = run_command_line(argc, argv,
-                                      {add_demo, add_info, add_curvature, add_train, add_classify,
-                                       add_segment, add_evaluate, add_track, add_train_forest});
-  // A shell stops its script only if the signal itself has ended the process.
-  if (interruption != 0) static_cast<void>(std::raise(interruption));
-  return status;
+  return run_command_line(argc, argv,
+                          {add_demo, add_info, add_curvature, add_train, add_classify, add_segment,
+                           add_evaluate, add_track, add_train_forest});
 }

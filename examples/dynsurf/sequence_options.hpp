@@ -21,25 +21,25 @@ struct SequenceArguments {
   /// Opens SEQ.
   template <Real Scalar>
   [[nodiscard]] FileSequence<Scalar> open(Console& console) const {
-    return open<Scalar>(name, console);
+    FileSequence<Scalar> sequence(name, options);
+    note_welding(sequence, console);
+    return sequence;
   }
 
-  /// Opens another sequence with the same options.
+  /// Says so if the sequence's vertex numbers are not those of its files.
   template <Real Scalar>
-  [[nodiscard]] FileSequence<Scalar> open(const std::string& other, Console& console) const {
-    FileSequence<Scalar> sequence(other, options);
-    if (options.weld_stl && detail::extension_of(sequence.origin_path()) == ".stl") {
-      console.note(other, ": STL has no vertex numbers, so corners that coincide are joined into ",
-                   sequence.origin().vertices.rows(), " vertices, in order of first appearance");
-    }
-    return sequence;
+  void note_welding(const FileSequence<Scalar>& sequence, Console& console) const {
+    if (!options.weld_stl || extension_of(sequence.path(0)) != ".stl") return;
+    console.note(sequence.name().string(),
+                 ": STL has no vertex numbers, so corners that coincide are joined into ",
+                 sequence.origin().vertices.rows(), " vertices, in order of first appearance");
   }
 
   /// The mesh that labels refer to: --template, or else frame 0 of the whole sequence.
   template <Real Scalar>
   [[nodiscard]] Mesh<Scalar> reference(const FileSequence<Scalar>& sequence) const {
     if (template_mesh.empty()) return sequence.origin();
-    return read_mesh<Scalar>(template_mesh, {.weld_stl = options.weld_stl});
+    return sequence.read_companion(template_mesh);
   }
 
   /// The files that no output may replace: the sequence's, the template and `others`.

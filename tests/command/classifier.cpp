@@ -2,12 +2,17 @@
 
 #include <dynsurf/io/file_sequence.hpp>
 #include <dynsurf/io/write_mesh.hpp>
+#include <dynsurf/mesh/measures.hpp>
 
 #include "support/catch.hpp"
 #include "support/command.hpp"
 #include "support/figures.hpp"
 
 #include <nlohmann/json.hpp>
+
+#include <chrono>
+#include <csignal>
+#include <thread>
 
 namespace classifier_command_test {
 
@@ -40,7 +45,7 @@ double accuracy_on_b(const Path& labels) {
 
 TEST_CASE("classify writes labels, a coloured mesh and a report", "[command]") {
   const Workspace& space = studio();
-  const Outcome outcome = space.run("classify b --model m.json --out o --json");
+  const Outcome outcome = space.run("classify $PWD/b --model $PWD/m.json --out o --json");
   REQUIRE(outcome.status == 0);
   CHECK(outcome.err.empty());
   CHECK(nlohmann::json::parse(outcome.out).at("classes").at(1).at("name") == "rigid");
@@ -49,10 +54,69 @@ TEST_CASE("classify writes labels, a coloured mesh and a report", "[command]") {
   CHECK(read_mesh<float>(space / "o/labels.ply").vertices ==
         sample(Outfit::shirt_and_trousers).sequence.vertices(0));
   CHECK(fs::file_size(space / "o/report.html") > 100'000);
+  CHECK(contents(space / "o/report.html").find((space / "").parent_path().filename()) ==
+        std::string::npos);
 
+  fs::copy(space / "o", space / "again");
   REQUIRE(space.run("classify b --model m.json --out again --no-report --threads 1").status == 0);
   CHECK(contents(space / "again/labels.csv") == contents(space / "o/labels.csv"));
   CHECK_FALSE(fs::exists(space / "again/report.html"));
+}
+
+TEST_CASE("a capture far from the origin gets the same labels, in shares of area", "[command]") {
+  const Workspace& space = studio();
+  const MeshSequence<float>& near = sample(Outfit::shirt_and_trousers).sequence;
+  const Eigen::RowVector3d offset(5e6, 100, -4e6);
+  fs::create_directories(space / "geo");
+  for (Index t = 0; t < 50; ++t)
+    write_mesh(space / concat("geo/", t, ".ply"), near.mesh(t), {.offset = offset});
+  const Outcome outcome = space.run("classify geo --model m.json --out g --no-report --json");
+  REQUIRE(outcome.status == 0);
+  CHECK(accuracy_on_b(space / "g/labels.csv") >= 0.9);
+  const Mesh<double> written = read_mesh(space / "g/labels.ply");
+  CHECK((written.vertices - read_mesh(space / "geo/0.ply").vertices).cwiseAbs().maxCoeff() < 1e-6);
+
+  const std::vector<int> classes = read_labels(space / "g/labels.csv", written).classes;
+  const Vector<double> areas = vertex_areas(written.vertices, Topology(written));
+  double first = 0;
+  for (Index v = 0; v < areas.size(); ++v) first += classes[v] == 0 ? areas[v] : 0;
+  CHECK(nlohmann::json::parse(outcome.out).at("classes").at(0).at("area_share").get<double>() ==
+        Approx(first / areas.sum()).margin(1e-5));
+}
+
+TEST_CASE("classify counts and names the frames that were lost", "[command]") {
+  const Workspace& space = studio();
+  write_frames(space / "broken", 24, [](Index t) {
+    Mesh<float> mesh = sample(Outfit::shirt_and_trousers).sequence.mesh(t);
+    if (t >= 22) mesh = {0.01F * mesh.vertices, mesh.faces.colwise().reverse().rowwise().reverse()};
+    return mesh;
+  });
+  REQUIRE(space.run("track broken --out mended --no-report").status == 0);
+  const Outcome outcome = space.run("classify mended --model m.json --out l --no-report --json -q");
+  CHECK_THAT(outcome.err, says("lost 2 of 24 frames, which are left out: 22 to 23"));
+  CHECK(nlohmann::json::parse(outcome.out).at("lost_frames") == 2);
+  CHECK_THAT(space.run("curvature mended --out mended/curvature.npy").err, says("it is an input"));
+}
+
+TEST_CASE("an interrupted run leaves nothing", "[command]") {
+  const Workspace space;
+  const std::string out = space / "d";
+  const pid_t child = fork();
+  REQUIRE(child >= 0);
+  if (child == 0) {
+    execl(DYNSURF_COMMAND, "dynsurf", "demo", "-q", "--threads", "1", "--out", out.c_str(),
+          nullptr);
+    _exit(1);
+  }
+  int status = 0;
+  while (!fs::exists(out) && waitpid(child, &status, WNOHANG) == 0) {
+    std::this_thread::sleep_for(std::chrono::milliseconds(2));
+  }
+  REQUIRE(fs::exists(out));
+  kill(child, SIGTERM);
+  waitpid(child, &status, 0);
+  CHECK((WIFSIGNALED(status) && WTERMSIG(status) == SIGTERM));
+  CHECK_FALSE(fs::exists(out));
 }
 
 TEST_CASE("classify says when a capture is unlike its training", "[command]") {
@@ -126,7 +190,7 @@ TEST_CASE("bad input gets one line, status 1 and no output", "[command]") {
            {"classify b --model cut.json --out x", "cut.json: the model is damaged"},
            {"classify b --frames 40:90 --model m.json --out x", "50"},
            {"classify b --fps 9000 --model m.json --out x", "too far"},
-           {"segment b --parts 200 --patches 100 --out x", "200 parts"}}) {
+           {"segment b --parts 0200 --patches 100 --out x", "200 parts"}}) {
     CAPTURE(call);
     const Outcome outcome = space.run(call);
     CHECK(outcome.status == 1);
@@ -135,6 +199,8 @@ TEST_CASE("bad input gets one line, status 1 and no output", "[command]") {
     CHECK_FALSE(fs::exists(space / "x"));
   }
   CHECK(contents(space / "a.csv") == labels);
+  fs::copy(space / "a.csv", space / "a/labels.csv");
+  CHECK_THAT(space.run("classify a --model m.json --out a").err, says("no earlier result"));
   for (const char* call : {"train a --model x", "train a a.csv --model x --method best",
                            "segment a --out x", "evaluate a a.csv --test-frames 5"}) {
     CHECK(space.run(call).status == 2);

@@ -92,6 +92,10 @@ TEST_CASE("curvature fails without leaving anything") {
   CHECK(contents(work / "seq/0.obj") == before);
   CHECK_THAT(work.run("curvature seq --out s.ply").err, says("must end in .npy"));
   CHECK(work.run("curvature seq --out s.npy --channel colour").status == 2);
+  for (const char* number : {"--range nan", "--range inf", "--range 0x1", "--patches 1.5"}) {
+    CHECK(work.run(concat("curvature seq --out s.npy --pictures p ", number)).status == 2);
+  }
+  CHECK_THAT(work.run("curvature seq --out s.npy --scale -1").err, says("must not be negative"));
   CHECK_THAT(work.run("curvature seq --out s.npy --scale 20").err, says("scale is 20"));
 
   write_file(work / "seq/4.obj", "v 0 0");

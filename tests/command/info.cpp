@@ -31,7 +31,7 @@ TEST_CASE("info describes a sequence and its defects") {
   CHECK_THAT(folder.run("info a.stl").out, says("vertices    6\n"));
 }
 
-TEST_CASE("info fails in one line") {
+TEST_CASE("info fails with a line for each bad frame") {
   const Workspace folder;
   for (const char* name : {"1.obj", "2.obj", "4.obj", "5.obj"}) put(folder / name, obj);
   put(folder / "3.obj", obj_vertices + "f 1 2 9\n");
@@ -43,6 +43,12 @@ TEST_CASE("info fails in one line") {
   CHECK(folder.run("info . --frames 0:2").status == 0);
   CHECK(folder.run("info . --frames 0:6").status == 1);
   CHECK(folder.run("info . --frames two").status == 2);
+  put(folder / "1.obj", "");
+  const Outcome worse = folder.run("info .");
+  CHECK(worse.status == 1);
+  CHECK_THAT(worse.err, says("1.obj: the file is empty") && says("3.obj: line 6"));
+  std::filesystem::remove(folder / "3.obj");
+  CHECK_THAT(folder.run("info .").err, says("(--allow-gaps reads it anyway)"));
 }
 
 }  // namespace info_test

@@ -14,10 +14,10 @@ using namespace dynsurf;
 
 /// A frame that is called tracked has the first frame's polygons, even if they were skipped.
 inline void read_as_frames(std::string_view first, std::string_view second, const Path& name) {
-  const detail::MeshFrames<float> frames(std::string(first), name, {});
+  const detail::MeshFrames<> frames(std::string(first), name, {});
   if (!frames.parse(second, name).tracked) return;
   const auto polygons = [&](std::string_view bytes) {
-    return canonical(detail::parse_any_mesh<float>(bytes, name, {}).polygons);
+    return detail::canonical(detail::parse_any_mesh(bytes, name, ReadMeshOptions{}).polygons);
   };
   expect(accepts([&] { expect(polygons(first) == polygons(second), "equal polygons"); }),
          "a tracked frame can be read alone");
@@ -33,13 +33,16 @@ inline void read_any_mesh(std::string_view bytes, const Path& name) {
   expect(mesh.faces.minCoeff() >= 0 && mesh.faces.maxCoeff() < mesh.vertices.rows(), "valid faces");
   if (name.extension() == ".stl") return;
   const Mesh<double> again =
-      parse_mesh(detail::mesh_bytes<double>(name, mesh.vertices, mesh.faces), name);
+      parse_mesh(detail::mesh_bytes(name, mesh.vertices, mesh.faces, VertexAttributes{}), name);
   expect(again.vertices == mesh.vertices && again.faces == mesh.faces, "a round trip");
 }
 
 inline Target mesh_target(const std::string& format) {
   const auto run = [name = "frame." + format](std::string_view bytes) {
-    if (name == "frame.ply") accepts([&] { (void)parse_labels(std::string(bytes), name, 5); });
+    if (name == "frame.ply") {
+      static const Mesh<double> pyramid = parse_mesh(samples::obj, "a.obj");
+      accepts([&] { (void)detail::parse_labels(std::string(bytes), name, 5, &pyramid, "a.obj"); });
+    }
     read_any_mesh(bytes, name);
   };
   const auto seeds = [format] {
@@ -48,6 +51,9 @@ inline Target mesh_target(const std::string& format) {
     files.push_back({"binary.stl", samples::binary_stl()});
     files.push_back({"painted.ply", samples::painted_ply({5, "255 0 0"})});
     files.push_back({"concave.obj", samples::obj_vertices + "v .5 .25 0\nf 1 2 3 6 4\n"});
+    files.push_back(
+        {"long.obj", samples::obj_vertices + samples::obj + samples::obj_faces + samples::obj});
+    files.push_back({"strips.ply", samples::replaced(samples::text_ply, "face", "tristrips")});
     std::vector<std::string> inputs;
     for (const auto& [name, bytes] : files) {
       if (!name.ends_with(format)) continue;
@@ -84,8 +90,8 @@ inline void read_table(std::string_view bytes) {
 inline void read_names(std::string_view bytes) {
   if (bytes.find('\n') == std::string_view::npos) accepts([&] { (void)parse_frame_range(bytes); });
   const std::vector<Path> files = detail::parse_list(bytes, "list.txt");
-  expect(std::ranges::is_permutation(detail::order_series(files, "list.txt", bytes.size() % 2 == 0),
-                                     files),
+  expect(!detail::without_strays(files).empty(), "some file is no stray");
+  expect(std::ranges::is_permutation(detail::order_series(files, "list.txt").files, files),
          "every file is ordered");
 }
 
@@ -97,7 +103,8 @@ inline std::vector<Target> reader_targets() {
           {"arrays", read_arrays, [] { return bytes_of(samples::caches()); }},
           {"labels", read_table, [] { return bytes_of(samples::label_tables()); }},
           {"names", read_names, [] {
-             return std::vector<std::string>{"# walk\na/1_9.obj\n\"a/1_10.OBJ\"\r\n", "3:20:2"};
+             return std::vector<std::string>{"# walk\na/1_9.obj\n\"a/1_10.OBJ\"\r\n", "3:20:2",
+                                             "t=-0.5.obj\nt=1e-01.obj\nt=0,7.obj\nv2.ply"};
            }}};
 }
 

@@ -82,6 +82,107 @@ TEST_CASE("an unclear numbering is refused") {
   CHECK_THROWS_WITH(Named({"a.mtl"}).frames(), says("holds no OBJ"));
 }
 
+TEST_CASE("signs and decimal times in names sort by value") {
+  const auto in_order = [](const std::vector<std::string>& stems) {
+    std::vector<std::string> names;
+    std::string expected;
+    for (const std::string& stem : stems) {
+      expected += (names.empty() ? "" : " ") + stem + ".obj";
+      names.push_back(stem + ".obj");
+    }
+    CHECK(Named(names).frames() == expected);
+  };
+  in_order({"f_-3", "f_-2", "f_-1"});
+  in_order({"-010", "-009", "-008"});
+  in_order({"f-2", "f-1", "f0", "f1"});
+  in_order({"f--1", "f-0", "f-1"});
+  in_order({"f_-1", "f_+0", "f_+1"});
+  in_order({"take-1", "take-2", "take-3"});
+  in_order({"f_-0", "f_-1", "f_-2"});
+  in_order({"t=0.125", "t=0.25", "t=0.375", "t=0.5"});
+  in_order({"t=0.75", "t=0.875", "t=1.0"});
+  in_order({"t=-0.3", "t=-0.2", "t=-0.1"});
+  in_order({"t=-0.5", "t=0", "t=0.5", "t=1"});
+  in_order({"0.93s", "0.97s", "1.00s", "1.03s"});
+  in_order({"t0,08", "t0,1", "t0,12"});
+  in_order({"t=5e-05", "t=0.0001", "t=0.00015"});
+  in_order({"v1.9", "v1.10", "v1.11"});
+  CHECK_THROWS_WITH(Named({"0.25.obj", "0.5.obj", "0.75.obj", "1.25.obj"}).frames(),
+                    says("frame 1 is missing between 0.75.obj and 1.25.obj"));
+  CHECK_THROWS_AS(Named({"f_-2.obj", "f_0.obj"}).frames(), NumberingGap);
+  CHECK(Sequence(Named({"5/m_v2.obj", "6/m_v2.obj"}) / "*/*").frame_number(1) == 6);
+}
+
+TEST_CASE("stray files beside the frames are passed over, but never a frame") {
+  CHECK(Named({"f1.obj", "f2.obj", "f1 painted.ply", "scan_v2.obj", "body0.obj"}).frames() ==
+        "f1.obj f2.obj");
+  for (const char* frame : {"f3_fixed.obj", "f0.ply"}) {
+    CHECK_THROWS_WITH(Named({"f1.obj", "f2.obj", frame}).frames(), says("two numbered series"));
+  }
+  const Named folder({"take1.obj"});
+  put(folder / "take1.npy", caches()[2].bytes);
+  put(folder / "visible.npy", npy("|b1", "(2,)", "\1\1"));
+  put(folder / "notes.npy", "text");
+  CHECK(folder.frames() == "take1.npy take1.npy");
+  put(folder / "take1.npy", caches()[2].bytes.substr(0, 99));
+  CHECK_THROWS_WITH(folder.frames(), says("take1.npy: the header claims"));
+}
+
+TEST_CASE("every bad frame is named once, and a broken link with its target") {
+  const Named folder({"1.obj", "2.obj", "4.obj"});
+  put(folder / "0.obj", "v 0 nan 0\n");
+  std::filesystem::create_symlink("moved/3.obj", folder / "3.obj");
+  const std::vector<std::string> problems = bad_frames(folder / "");
+  REQUIRE(problems.size() == 2);
+  CHECK_THAT(problems[0], says("0.obj: line 1"));
+  CHECK_THAT(problems[1], says("3.obj: cannot read: it is a broken link to moved/3.obj"));
+  put(folder / "0.obj", obj_vertices + "f 2 1 5\n");
+  CHECK(bad_frames(folder / "", {.frames = {0, 3}}).size() == 1);
+}
+
+TEST_CASE("point clouds and empty frames are read only on request, and are not tracked") {
+  const Workspace folder;
+  put(folder / "0.obj", "");
+  put(folder / "1.obj", "v 1e7 0 0\nvn 0 0 1\nv 1e7 1 0\nvn 0 1 0\n");
+  CHECK_THROWS_WITH(Sequence(folder / ""), says("0.obj: the file is empty"));
+  const FileSequence<float> clouds(folder / "", {.allow_points = true});
+  CHECK(!clouds.looks_tracked());
+  CHECK(clouds.mesh(0).vertices.rows() == 0);
+  CHECK(clouds.mesh(1).vertices.rows() == 2);
+  CHECK(clouds.offset().x() == 1e7);
+  CHECK(clouds.normals(1)(1, 1) == 1);
+  put(folder / "0.obj", obj);
+  CHECK_THROWS_WITH(Sequence(folder / "", {.allow_points = true}).mesh(1), says("is truncated"));
+}
+
+TEST_CASE("frames far from the origin keep their shape in floats, and are written back") {
+  const Workspace folder;
+  Mesh<double> far = shapes::with_vertex(shapes::sphere(1, 12, 7), {-5e6, 4e6, -100});
+  far.vertices.rowwise() += Eigen::RowVector3d(5e6, -4e6, 100);
+  const Index used = far.vertices.rows() - 1;
+  const auto error = [&](const Vertices<double>& found) {
+    return (found - far.vertices).topRows(used).cwiseAbs().maxCoeff();
+  };
+  write_mesh(folder / "0.obj", far);
+  write_mesh(folder / "1.obj", far);
+  CHECK_THROWS_WITH(read_mesh<float>(folder / "0.obj"), says("loses its shape in floats"));
+  const FileSequence<float> meshes(folder / "");
+  CHECK_THROWS_WITH(write_pc2(folder / "a.pc2", meshes), says("loses its shape in floats"));
+  write_npy_sequence(folder / "a.npy", meshes);
+  for (const FileSequence<float>& sequence : {meshes, FileSequence<float>(folder / "a.npy")}) {
+    CHECK(error(sequence.vertices(1).cast<double>().rowwise() + sequence.offset()) < 1e-6);
+    for (const char* name : {"b.obj", "b.ply", "b.off"}) {
+      write_mesh(folder / name, sequence.mesh(1), {.offset = sequence.offset()});
+      CHECK(error(read_mesh(folder / name).vertices) < 1e-6);
+    }
+  }
+  CHECK(meshes.read_companion(folder / "1.obj").vertices == meshes.vertices(1));
+  write_mesh(folder / "b.stl", meshes.mesh(0), {.offset = meshes.offset()});
+  CHECK((read_mesh(folder / "b.stl").vertices.row(1) - far.vertices.row(far.faces(0, 1))).norm() <
+        1e-6);
+  CHECK(FileSequence<float>(put(folder / "near.obj", obj)).offset().isZero(0));
+}
+
 TEST_CASE("a glob or a list picks the frames") {
   const Named folder(
       {"a9.obj", "a10.obj", "a.obj", "a9.mtl", "b 1.obj", "9/m.obj", "10/m.obj", "[x]/1.obj"});
@@ -169,8 +270,8 @@ TEST_CASE("a truncated frame is an error, not another connectivity") {
   const Mesh<double> mesh = shapes::plane(4);
   for (const std::string extension : {".obj", ".off"}) {
     const std::string whole =
-        detail::mesh_bytes<double>("a" + extension, mesh.vertices, mesh.faces);
-    const detail::MeshFrames<double> frames(whole, "0" + extension, {});
+        detail::mesh_bytes("a" + extension, mesh.vertices, mesh.faces, VertexAttributes{});
+    const detail::MeshFrames<> frames(whole, "0" + extension, {});
     for (std::size_t length = 0; length + 1 < whole.size(); ++length) {
       REQUIRE_THROWS_WITH(frames.parse(whole.substr(0, length), "1" + extension),
                           says("1" + extension + ": "));
@@ -217,7 +318,7 @@ TEST_CASE("a point cache must fit its faces") {
   CHECK_THROWS_WITH(Sequence(cache), says("cannot tell which file holds its faces"));
   CHECK(Sequence(cache, {.faces = folder / "b.obj"}).origin_path() == folder / "b.obj");
   put(folder / "walk.obj", "v 9 9 9\n" + obj);
-  CHECK_THROWS_WITH(Sequence(cache), says("holds 5 points a frame, but"));
+  CHECK_THROWS_WITH(Sequence(cache), says("walk.obj: its faces do not fit frame 0 of"));
   const Path wrong = put(folder / "f.npy", npy("<u2", "(1, 3)", packed<std::uint16_t>({0, 1, 5})));
   CHECK_THROWS_WITH(Sequence(cache, {.faces = wrong}),
                     says("f.npy: face 0: vertex index 5 is out"));
@@ -226,6 +327,9 @@ TEST_CASE("a point cache must fit its faces") {
   put(folder / "a.npy", npy("<f4", "(2, 5, 3)", packed<float>(values)));
   CHECK_THROWS_WITH(Sequence(folder / "a.npy").first_untracked(),
                     says("a.npy: frame 1, vertex 2: "));
+  std::fill(values.begin() + 15, values.end(), 0);
+  put(folder / "a.npy", npy("<f4", "(2, 5, 3)", packed<float>(values)));
+  CHECK_THROWS_WITH(Sequence(folder / "a.npy").vertices(1), says("the frame runs into zeros"));
   put(folder / "a.npy", npy("<f4", "(2, 3, 5)", packed<float>(values)));
   CHECK_THROWS_WITH(Sequence(folder / "a.npy"), says("(2, 3, 5) is not that of frames x"));
 }

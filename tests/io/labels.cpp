@@ -46,12 +46,37 @@ TEST_CASE("bad or unclear labels are refused with the line and the cause") {
       {replaced(good, "2,,", "2,#NUM!,"), "line 4: the label '#NUM!' is how a program marks"},
       {good + std::string(20000, ','), "line 7: more than the limit of 16384 columns"},
       {replaced(good, "2,,", "2,NA,"), "line 4: the label 'NA' is how a program marks a missing"},
+      {"vertex,label\n0,1\n4,01\n", "line 3: the label '01' differs from '1' only in"},
+      {"vertex,label\n0,part 1\n4,part_1\n", "line 3: the label 'part_1' differs from"},
+      {good + "4,non" + std::string(9, '\0'), "line 7: found binary data"},
       {replaced(good, "skirt", "\xe9paule"), "line 5: the region is not UTF-8"},
       {replaced(good, "skirt", "\"skirt"), "line 5: a quote is never closed"},
       {replaced(good, "skirt", "skirt, long"), "line 5: 4 cells under a header of 3"}};
   for (const auto& [bytes, message] : cases) {
     CHECK_THROWS_WITH(parse_labels(bytes, "a.csv", 5), says("a.csv: " + message));
   }
+}
+
+TEST_CASE("no mark of a missing value becomes a class") {
+  for (const char* mark : {"N/A", "n/a", "None", "null", "NAN", "-nan", "<NA>", "(blank)", "?",
+                           "--", "\\N", "1.#QNAN", "unlabelled"}) {
+    CHECK_THROWS_WITH(parse_labels(concat("vertex,label\n0,", mark), "a.csv", 1), says("missing"));
+  }
+}
+
+TEST_CASE(
+    "a number is one class however it is written, in one file or several, and is no formula") {
+  const VertexLabels numbers =
+      parse_labels("vertex;label\n0;0\n1;0.0\n2;-1,0\n3;-1.0e+00", "a.csv", 4);
+  CHECK(numbers.class_names == Names{"-1", "0"});
+  CHECK(numbers.classes == std::vector{1, 1, 0, 0});
+  std::vector files{parse_labels("vertex,label\n0,2\n1,0.00", "b.csv", 2), numbers};
+  CHECK(share_classes(files) == Names{"-1", "0", "2"});
+  CHECK(files[0].classes == std::vector{2, 1});
+  files.push_back({{"02"}});
+  CHECK_THROWS_WITH(share_classes(files), says("'2' differs from '02'"));
+  CHECK(detail::csv_cell("-1") == "-1");
+  CHECK(detail::csv_cell("-1+1") == "'-1+1");
 }
 
 TEST_CASE("each colour of a painted mesh is a class") {
@@ -83,7 +108,7 @@ TEST_CASE("label text stays text, and reads back the same") {
 }
 
 TEST_CASE("a table's numbers may have a decimal comma where commas part no cells") {
-  CsvReader table("X;Frame\n-0,5;3\nnan;4\n", "a.csv", {"frame", "x"});
+  detail::CsvReader table("X;Frame\n-0,5;3\nnan;4\n", "a.csv", {"frame", "x"});
   REQUIRE(table.next());
   CHECK(table.number("x") == -0.5);
   CHECK(table.index("frame") == 3);

@@ -85,15 +85,26 @@ TEST_CASE("a result replaces the frames of an earlier one, and nothing else") {
   }
 }
 
-TEST_CASE("what a killed run left is cleared, but not the work of a running one") {
+TEST_CASE("one run at a time has a folder, and clears what a killed one left") {
   const Workspace folder;
   put(folder / ".dynsurf-partial-dead/0.obj", "half");
   OutputFolder running(folder / "");
   write_file(running.file("sub/late"), "late");
-  write_result(folder / "", 0, "quick");
+  CHECK_THROWS_WITH(write_result(folder / ".", 1, "quick"), says("another run is writing"));
   running.commit();
-  CHECK(listing(folder / "") == "sub summary");
+  CHECK(listing(folder / "") == "sub");
   CHECK(contents(folder / "sub/late") == "late");
+  write_result(folder / "", 0, "next");
+}
+
+TEST_CASE("a retired file goes with the earlier result") {
+  const Workspace folder;
+  write_result(folder / "", 0, "old");
+  OutputFolder next(folder / "");
+  next.retire("summary");
+  CHECK(fs::exists(folder / "summary"));
+  next.commit();
+  CHECK(listing(folder / "").empty());
 }
 
 }  // namespace output_test

@@ -1,9 +1,11 @@
 #include <dynsurf/core/random.hpp>
 #include <dynsurf/io/read_mesh.hpp>
+#include <dynsurf/io/write_mesh.hpp>
 
 #include "support/catch.hpp"
 #include "support/sample_files.hpp"
 #include "support/scratch.hpp"
+#include "support/shapes.hpp"
 
 #include <charconv>
 #include <iomanip>
@@ -51,7 +53,7 @@ Index wrongly_rounded(const std::vector<std::string>& words) {
   Index wrong = 0;
   for (Index v = 0; v < mesh.vertices.rows(); ++v) {
     Scalar exact = 0;
-    std::from_chars(words[v].data(), words[v].data() + words[v].size(), exact);
+    detail::from_chars(words[v].data(), words[v].data() + words[v].size(), exact);
     const Scalar read = mesh.vertices(v, 0);
     wrong += static_cast<Index>(read != exact || std::signbit(read) != std::signbit(exact));
   }
@@ -68,6 +70,64 @@ TEST_CASE("every spelling of a mesh gives the same vertices and faces") {
   }
 }
 
+TEST_CASE("triangle strips alternate, restart and turn") {
+  const std::string header =
+      replaced(replaced(ply_header("ascii"), "face 5", "tristrips 1"), "uchar", "int");
+  const Mesh<double> mesh = parse_mesh(
+      header + replaced(obj_vertices, "v ", "") + "11 0 1 2 3 4 -1 4 3 3 2 1\n", "a.ply");
+  CHECK(entries(mesh.faces) == std::vector{0, 1, 2, 2, 1, 3, 2, 3, 4, 3, 2, 1});
+}
+
+TEST_CASE("long runs of OBJ lines read as each line does alone") {
+  Random random(5);
+  const auto pick = [&](const std::vector<std::string>& choices) {
+    return choices[random.below(4) > 0 ? 0 : random.below(std::ssize(choices))];
+  };
+  std::string text;
+  std::vector<double> coordinates;
+  std::vector<int> corners;
+  for (int line = 0; line < 4000; ++line) {
+    const bool face = line % 1000 >= 500;
+    text += face ? "f" : "v";
+    for (int k = 0; k < 3; ++k) {
+      text += pick({" ", " ", "  ", "\t", " \\\n"});
+      if (face) {
+        corners.push_back(static_cast<int>(random.below(500)));
+        text += concat(corners.back() + 1, pick({"", "/7", "//12", "/1234567/1234567", "/"}));
+      } else {
+        const std::string word =
+            concat(random.below(200) - 99, pick({".5", "", ".015625", "e2", ".1234567890123456"}));
+        coordinates.push_back(detail::to_number<double>(word).value_or(0));
+        text += word;
+      }
+    }
+    text += line == 0 ? "\n" : pick({"\n", "\r\n", " \n", " # 4\n", "\nvn 0 0 1\n"});
+  }
+  const Mesh<double> mesh = parse_mesh(text + "# end", "a.obj");
+  CHECK((entries(mesh.vertices) == coordinates));
+  CHECK((entries(mesh.faces) == corners));
+  CHECK_THROWS_WITH(parse_mesh(text + "f 1 2 3\nf 1 2 2001\n" + std::string(99, '\n'), "a.obj"),
+                    says("vertex index 2001 is out of range"));
+}
+
+TEST_CASE("an OBJ file that stops in mid-surface is refused, unless it says that it ends") {
+  const Workspace folder;
+  Mesh<double> mesh = shapes::plane(20);
+  std::vector<std::array<int, 3>> faces(mesh.faces.rows());
+  for (Index f = 0; f < mesh.faces.rows(); ++f) std::copy_n(&mesh.faces(f, 0), 3, faces[f].data());
+  std::ranges::sort(faces);
+  mesh.faces.resize(mesh.faces.rows() / 2, 3);
+  for (Index f = 0; f < mesh.faces.rows(); ++f) std::ranges::copy(faces[f], &mesh.faces(f, 0));
+  write_mesh(folder / "a.obj", mesh);
+  CHECK(read_mesh(folder / "a.obj").faces == mesh.faces);
+  CHECK_THROWS_WITH(parse_mesh(replaced(contents(folder / "a.obj"), "# end\n", ""), "a.obj"),
+                    says("the file is truncated"));
+  // Loose vertices are no sign of that.
+  mesh.vertices.bottomRows(mesh.vertices.rows() - mesh.faces.maxCoeff() - 1).col(2).setConstant(9);
+  write_mesh(folder / "a.obj", mesh);
+  CHECK_NOTHROW(parse_mesh(replaced(contents(folder / "a.obj"), "# end\n", ""), "a.obj"));
+}
+
 TEST_CASE("a path may have spaces, accents and an upper-case extension") {
   const Workspace folder;
   CHECK(read_mesh(put(folder / "prise été/Cône 1.OBJ", obj)).faces.rows() == 6);
@@ -76,7 +136,7 @@ TEST_CASE("a path may have spaces, accents and an upper-case extension") {
 }
 
 TEST_CASE("STL is welded only on request") {
-  for (const std::string& bytes : {text_stl, binary_stl()}) {
+  for (const std::string& bytes : {text_stl, binary_stl(), binary_stl() + std::string(328, '\0')}) {
     const Mesh<double> soup = parse_mesh(bytes, "a.stl");
     CHECK(entries(soup.vertices) == stl_corners);
     CHECK(entries(soup.faces) == std::vector{0, 1, 2, 3, 4, 5});
@@ -136,8 +196,8 @@ TEST_CASE("the triangles of a concave polygon cover it exactly") {
 }
 
 TEST_CASE("only concave polygons have a limit") {
-  std::vector<double> radii(max_concave_corners + 1, 1);
-  CHECK(parse_mesh(star(radii), "a.obj").faces.rows() == max_concave_corners - 1);
+  std::vector<double> radii(detail::max_concave_corners + 1, 1);
+  CHECK(parse_mesh(star(radii), "a.obj").faces.rows() == detail::max_concave_corners - 1);
   radii[100] = 0.5;
   CHECK_THROWS_WITH(parse_mesh(star(radii), "a.obj"), says("past the limit of 4096"));
 }
@@ -167,8 +227,15 @@ TEST_CASE("a bad mesh is refused with the file, the place and the cause") {
       {"a.obj", obj + "f 1 2 3.5\n", "line 11: expected a whole number, found '3.5'"},
       {"a.obj", obj + std::string(9, '\0'), "line 11: found binary data"},
       {"a.obj", "\xff\xfev", "the text is UTF-16"},
-      {"a.off", "4OFF\n5 5 0\n" + rows, "line 1: expected the keyword of a 3D OFF file"},
-      {"a.off", "OFF BINARY\n", "line 1: binary OFF is not supported"},
+      {"a.obj", obj + "f 1/1 2/2 3/3" + std::string(9, '\0'), "line 11: found binary data"},
+      {"a.obj", "v 0 0 1.#QNAN\n" + obj, "line 1: '1.#QNAN' is not a finite number"},
+      {"a.obj", "v 0 0 3.4e38\n" + obj, "line 1: '3.4e38' is too large to be a measurement"},
+      {"a.obj", "# Vertices: 5\n# Faces: 7\n" + obj, "the file is truncated: its faces stop at"},
+      {"a.off", replaced(off, "-1.25", "-1.#IND00"), "line 7: '-1.#IND00' is not a finite"},
+      {"a.off", off + "# " + std::string(9, '\0'), "line 13: found binary data"},
+      {"a.off", "nOFF\n2\n5 5 0\n" + rows, "line 2: the dimension is not 3"},
+      {"a.off", "XOFF\n5 5 0\n" + rows, "line 1: expected the keyword of an OFF file"},
+      {"a.off", "OFF BINARY\n", "the file is truncated"},
       {"a.off", "OFF\n" + huge + " 1 0\n" + rows, "line 2: the header claims " + huge},
       {"a.off", "OFF\n5 6 0\n" + rows, "line 13: the file is truncated"},
       {"a.off", "OFF\n5 4 0\n" + rows, "line 12: there are more faces than the header's 4"},
@@ -184,6 +251,8 @@ TEST_CASE("a bad mesh is refused with the file, the place and the cause") {
       {"a.ply", binary_ply.substr(0, binary_ply.size() - 1), "element 'face', row 4: the file is"},
       {"a.ply", little + packed<float>(std::vector(15, nan)) + ply_faces(), "vertex 0: the coord"},
       {"a.stl", binary_stl().substr(0, 150), "the header claims 2 facets but the file holds 1"},
+      {"a.stl", binary_stl().substr(0, 134) + std::string(50, '\0'), "the last of its 2 facets"},
+      {"a.stl", binary_stl() + std::string(50, 'x'), "the header claims 2 facets but the file"},
       {"a.stl", binary_stl(std::vector(9, nan)), "vertex 0: the coordinate nan is not"},
       {"a.stl", text_stl.substr(0, text_stl.find("endsolid")), "line 9: the file is truncated"},
       {"a.stl", replaced(text_stl, "   vertex 1 1 0\n", ""), "line 6: expected 'vertex'"}};
@@ -194,6 +263,7 @@ TEST_CASE("a bad mesh is refused with the file, the place and the cause") {
 
 TEST_CASE("a format with counts notices every truncation") {
   for (const File& file : std::vector<File>{{"a.off", off},
+                                            {"a.off", binary_off()},
                                             {"a.ply", text_ply},
                                             {"a.ply", crowded_ply()},
                                             {"a.stl", binary_stl()}}) {

@@ -89,6 +89,7 @@ TEST_CASE("a mesh that could not be read back is not written") {
   CHECK_THROWS_WITH(write_mesh(folder / "a.stl", mesh), says("not finite"));
   mesh.faces(0, 0) = 5;
   CHECK_THROWS_WITH(write_mesh(folder / "a.obj", mesh), says("none of the 5 vertices"));
+  mesh.faces(0, 0) = 4;
   mesh.vertices(0, 0) = std::nan("");
   CHECK_THROWS_WITH(write_mesh(folder / "a.obj", mesh), says("not finite"));
   CHECK(listing(folder / "").empty());

@@ -100,9 +100,22 @@ inline std::string painted_ply(const std::vector<std::string>& colours,
   return text + "3 0 1 2\n";
 }
 
+/// With no colour on any face, which Geomview says in a number and OpenMesh does not.
+inline std::string binary_off(std::endian order = std::endian::big, bool counts_colours = true) {
+  std::string bytes = "OFF BINARY\n" + packed<std::int32_t>({5, 5, 8}, order) +
+                      packed<float>(pyramid_points, order);
+  for (std::vector<double> face : pyramid_polygons) {
+    face.insert(face.begin(), static_cast<double>(face.size()));
+    if (counts_colours) face.push_back(0);
+    bytes += packed<std::int32_t>(face, order);
+  }
+  return bytes;
+}
+
 /// Files that all hold the pyramid, vertex for vertex.
 inline std::vector<File> pyramids() {
   using enum std::endian;
+  const std::string faces = rows.substr(rows.find("3 1 0 4"));
   std::vector<File> files{
       {"plain.obj", obj},
       {"forms.obj", obj_vertices + "vt 0 0\nvn 0 0 1\nf 2/1 1/1 5/1\nf 3//1 2//1 5//1\n"
@@ -116,6 +129,13 @@ inline std::vector<File> pyramids() {
       {"joined.off", "OFF5 5 0\n" + rows},
       {"edges.off", off + "0 1\n1 2\n"},
       {"colours.off", "COFF\n5 5 0\n" + replaced(rows, "\n", " 255 0 0 255\n")},
+      {"prefixes.off", "NSTCOFF\n5 5 0\n" + replaced(rows, "\n", " 0 -1.#IND 1 1 1 1 1 0 0\n")},
+      {"weights.off", "4nOFF 3\n5 5 0\n0 0 0 1\n2 0 0 2\n1 1 0 1\n0 1 0 1\n2 2 -5 4\n" + faces},
+      {"one line.off", "OFF 5 5 8 " + replaced(rows, "\n", " ") + '\n'},
+      {"free.off",
+       "OFF\n5 5 8\n0 0 0 1 0 0 1\n1 0 0 1 0 0.5 0.5 -1.25\n" + replaced(faces, "\n", " 7\n")},
+      {"one line.ply", ply_header("ascii") + replaced(rows, "\n", " ") + '\n'},
+      {"column.ply", ply_header("ascii") + replaced(rows, " ", "\n")},
       {"text.ply", text_ply}};
   for (const File& file : std::vector(files)) {
     files.push_back({"crlf " + file.name, replaced(file.bytes, "\n", "\r\n")});
@@ -123,6 +143,8 @@ inline std::vector<File> pyramids() {
     files.push_back({"bom " + file.name, "\xef\xbb\xbf" + file.bytes});
     files.push_back({"unended " + file.name, file.bytes.substr(0, file.bytes.size() - 1)});
   }
+  files.push_back({"geomview.off", binary_off()});
+  files.push_back({"openmesh.off", binary_off(little, false)});
   files.push_back({"little.ply", binary_ply});
   files.push_back({"big.ply", ply_header("binary_big_endian", "double") +
                                   packed<double>(pyramid_points, big) + ply_faces(big)});

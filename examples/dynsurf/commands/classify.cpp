@@ -26,14 +26,13 @@ struct LabellingArguments {
 class LabellingJob {
  public:
   LabellingJob(const LabellingArguments& arguments, Console& console)
-      : capture(arguments.sequence, arguments.sequence.name, console),
+      : capture(open_capture(arguments.sequence, arguments.sequence.name, console)),
         arguments_(arguments),
         console_(console),
         out_(arguments.out,
-             arguments.sequence.inputs(capture.source(), {arguments.model, arguments.regions})),
-        folder_(out_.file("labels.csv").parent_path()) {
-    static_cast<void>(out_.file("labels.ply"));
-    if (!arguments.no_report) report_file_ = out_.file("report.html");
+             arguments.sequence.inputs(capture.source(), {arguments.model, arguments.regions})) {
+    spare_own_labels(arguments.out);
+    for (const char* name : {"labels.csv", "labels.ply", "report.html"}) out_.retire(name);
   }
 
   /// Writes the files and prints the result. `complete(report)` adds what only the command knows.
@@ -41,24 +40,29 @@ class LabellingJob {
   void finish(const PatchSignals& signals, const HybridOptions& hybrid,
               const std::vector<std::string>& classes, const Labelling& vertices, Json document,
               const Complete& complete) {
-    write_labelling(folder_, capture.reference(), classes, vertices);
+    write_labelling(out_, capture.reference(), capture.reference_offset(), classes, vertices);
+    const FrameRange& range = arguments_.sequence.options.frames;
     if (!arguments_.no_report) {
-      const FrameRange& range = arguments_.sequence.options.frames;
-      Report report = surface_report(
-          capture.reference().faces,
-          [frames = capture.tracked(range)](Index t) { return frames.vertices(t); }, signals,
-          hybrid, classes, vertices);
-      report.title =
-          (arguments_.model.empty() ? "Parts of " : "Classes of ") + arguments_.sequence.name;
+      const CaptureFrames frames = capture.frames(range);
+      Report report =
+          surface_report(frames.faces, frames.vertices, signals, hybrid, classes, vertices);
+      report.title = (arguments_.model.empty() ? "Parts of " : "Classes of ") +
+                     display_name(arguments_.sequence.name);
       report.first_frame = range.begin;
       report.frame_step = range.step;
       complete(report);
-      save_report(report_file_, report);
+      save_report(out_.file("report.html"), report);
     }
     out_.commit();
     std::string text;
-    tally(classes, vertices, document, text);
+    tally(capture.reference(), classes, vertices, document, text);
     document["frames"] = signals.frames();
+    std::vector<Index> lost;
+    for (Index t = 0; t < signals.frames(); ++t) {
+      if (signals.lost[t]) lost.push_back(range.begin + t * range.step);
+    }
+    document["lost_frames"] = lost.size();
+    document["lost"] = lost;
     document["patches"] = signals.layout.size();
     document["out"] = arguments_.out;
     console_.result(
@@ -73,29 +77,24 @@ class LabellingJob {
   const LabellingArguments& arguments_;
   Console& console_;
   OutputFolder out_;
-  Path folder_;
-  Path report_file_;
 };
 
 void run_classify(const LabellingArguments& arguments, Console& console) {
   const Model<> model = read_model(arguments.model);
   if (model.method.per_region && arguments.regions.empty()) {
-    detail::fail_in(arguments.model,
-                    "the model classifies whole regions: name them with --regions");
+    fail_in(arguments.model, "the model classifies whole regions: name them with --regions");
   }
   if (!is_built_in(model.feature)) {
-    detail::fail_in(arguments.model, "its feature '", model.feature.name,
-                    "' is not one of the command's");
+    fail_in(arguments.model, "its feature '", model.feature.name, "' is not one of the command's");
   }
   LabellingJob job(arguments, console);
   VertexLabels known;
   if (!arguments.regions.empty()) {
-    known = read_labels(arguments.regions, job.capture.reference().vertices.rows());
-    if (known.region_names.empty()) detail::fail_in(arguments.regions, "names no region");
+    known = job.capture.labels(arguments.regions);
+    if (known.region_names.empty()) fail_in(arguments.regions, "names no region");
   }
   const PatchSignals signals =
-      job.capture.measure(arguments.sequence.options.frames, model.feature,
-                          {.patches = model.patches, .fps = arguments.signals.fps});
+      job.capture.measure(model.feature, {.patches = model.patches, .fps = arguments.signals.fps});
   const Classification result =
       classify(model, signals, {.regions = known.regions, .progress = console.progress()});
   if (result.unfamiliar()) console.warn(arguments.sequence.name, ' ', doubt(result));
@@ -114,8 +113,7 @@ void run_classify(const LabellingArguments& arguments, Console& console) {
 
 void run_segment(const LabellingArguments& arguments, Console& console) {
   LabellingJob job(arguments, console);
-  const PatchSignals signals = job.capture.measure(arguments.sequence.options.frames,
-                                                   tag_of(CurvatureFeature{}), arguments.signals);
+  const PatchSignals signals = job.capture.measure(tag_of(CurvatureFeature{}), arguments.signals);
   SegmentOptions options = arguments.segment;
   options.seed = arguments.signals.seed;
   options.progress = console.progress();

@@ -32,6 +32,7 @@ void write_sample(OutputFolder& out, const std::string& name, const Figure& figu
 
 void run_demo(const DemoArguments& arguments, Console& console) {
   OutputFolder out(arguments.out);
+  spare_own_labels(arguments.out);
   console.note("simulating two figures: one in a skirt, one in a shirt and trousers");
   std::array<Figure, 2> figures;
   parallel_for(2, [&](Index i) {
@@ -54,8 +55,7 @@ void run_demo(const DemoArguments& arguments, Console& console) {
   const Score scores = score(result.vertices, result.patches, signals.layout, truth.classes,
                              truth.regions, static_cast<int>(model.classes.size()));
 
-  write_labelling(out.file("labels.csv").parent_path(), unseen.mesh(0), model.classes,
-                  result.vertices);
+  write_labelling(out, unseen.mesh(0), Eigen::RowVector3d::Zero(), model.classes, result.vertices);
   Report report = surface_report(
       unseen.faces(), [&](Index t) { return unseen.vertices(t); }, signals, model.method.hybrid,
       model.classes, result.vertices);

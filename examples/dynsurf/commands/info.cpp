@@ -12,6 +12,7 @@
 #include <iomanip>
 #include <optional>
 #include <string>
+#include <vector>
 
 namespace dynsurf::cli {
 namespace {
@@ -52,7 +53,7 @@ std::string describe_defects(const Json& defects) {
   return text.empty() ? "none" : text;
 }
 
-void run_info(const SequenceArguments& arguments, Console& console) {
+void describe(const SequenceArguments& arguments, Console& console) {
   const FileSequence<double> sequence = arguments.open<double>(console);
   const std::optional<Index> untracked = sequence.first_untracked(console.progress());
   const Mesh<double> mesh = sequence.mesh(0);
@@ -84,6 +85,18 @@ void run_info(const SequenceArguments& arguments, Console& console) {
   row("extent", extent.x(), " x ", extent.y(), " x ", extent.z());
   row("defects", describe_defects(info["defects"]));
   console.result(info, text);
+}
+
+void run_info(const SequenceArguments& arguments, Console& console) {
+  try {
+    describe(arguments, console);
+  } catch (const FileError&) {
+    const std::vector<std::string> problems =
+        bad_frames(arguments.name, arguments.options, console.progress());
+    if (problems.size() < 2) throw;
+    for (const std::string& problem : problems) console.warn(problem);
+    fail_in(arguments.name, problems.size(), " frames are bad");
+  }
 }
 
 }  // namespace

@@ -6,7 +6,6 @@
 #include "capture.hpp"
 #include "command_line.hpp"
 #include "labelled_output.hpp"
-#include "report/surface_report.hpp"
 
 namespace dynsurf::cli {
 namespace {
@@ -37,11 +36,10 @@ void run_train(const TrainArguments& arguments, Console& console) {
   std::vector<LabelledSignals> captures;
   for (std::size_t i = 1; auto& [capture, labels] : opened.items) {
     if (method.per_region && labels.region_names.empty()) {
-      detail::fail_in(arguments.pairs[i], "names no region, which --per-region needs");
+      fail_in(arguments.pairs[i], "names no region, which --per-region needs");
     }
     captures.push_back(
-        {capture.measure(arguments.sequence.options.frames, feature, arguments.signals),
-         labels.classes, labels.regions});
+        {capture.measure(feature, arguments.signals), labels.classes, labels.regions});
     i += 2;
   }
   const Model<> model = train(captures, opened.classes, method,

@@ -5,32 +5,19 @@
 #include <dynsurf/core/parallel.hpp>
 #include <dynsurf/core/progress.hpp>
 #include <dynsurf/io/detail/cache_frames.hpp>
-#include <dynsurf/io/detail/frame_range.hpp>
 #include <dynsurf/io/detail/mesh_frames.hpp>
 #include <dynsurf/io/detail/sequence_source.hpp>
+#include <dynsurf/io/sequence_options.hpp>
 #include <dynsurf/mesh/sequence.hpp>
 
 #include <algorithm>
+#include <array>
 #include <memory>
 #include <optional>
-#include <utility>
+#include <string>
 #include <vector>
 
 namespace dynsurf {
-
-/// A frame was asked for as part of a tracked sequence, but has a connectivity of its own.
-class NotTracked : public FileError {
- public:
-  using FileError::FileError;
-};
-
-/// Options of `FileSequence`.
-struct SequenceOptions {
-  FrameRange frames{};      ///< The frames to use.
-  bool allow_gaps = false;  ///< Accept numbered files with numbers missing.
-  bool weld_stl = false;    ///< As in `ReadMeshOptions`.
-  Path faces{};             ///< A point cache's mesh or faces array, if not the one beside it.
-};
 
 /// Frames streamed from files: a `RawSequence`, and a `TrackedSequence` if the files are one.
 ///
@@ -43,65 +30,50 @@ class FileSequence {
   /// Opens a folder of numbered meshes, a glob, a text file that lists meshes, a point cache (PC2,
   /// MDD, or .npy of frames × vertices × 3) with its faces beside it, or a single mesh.
   /// @throws FileError if there is no such sequence, the numbering is ambiguous or has a gap, the
-  /// range lies outside it, or its first frame is bad.
-  explicit FileSequence(const Path& name, const SequenceOptions& options = {})
-      : shared_(open(name, options)) {
-    choose(options.frames);
-  }
+  /// range lies outside it, its first frame is bad, or a cache's faces do not fit it.
+  explicit FileSequence(const Path& name, const SequenceOptions& options = {});
 
   /// The number of frames chosen.
   [[nodiscard]] Index size() const { return size_; }
   /// The number of frames in the whole sequence.
-  [[nodiscard]] Index total_size() const {
-    return shared_->cache ? shared_->cache->size() : std::ssize(shared_->source.meshes);
-  }
+  [[nodiscard]] Index total_size() const { return shared_->source_size(); }
   /// Frame 0 of the whole sequence, whatever the range. Labels refer to its vertices.
   [[nodiscard]] const Mesh<Scalar>& origin() const { return shared_->origin; }
   /// The origin's triangles.
   [[nodiscard]] const Faces& faces() const { return origin().faces; }
 
+  /// What has been subtracted from every position, so that floats hold the shape of a surface that
+  /// is far from the files' origin. Zero for a surface within 256 times its extent, and for
+  /// doubles. `write_mesh` adds it again.
+  [[nodiscard]] Eigen::RowVector3d offset() const {
+    return {shared_->offset[0], shared_->offset[1], shared_->offset[2]};
+  }
+
   /// The #V × 3 positions in frame `t`.
   /// @throws NotTracked if its connectivity is not the origin's.
   /// @throws FileError if it is bad.
-  [[nodiscard]] Vertices<Scalar> vertices(Index t) const {
-    if (position(t) == 0) return origin().vertices;
-    if (shared_->cache) return shared_->cache->vertices(position(t));
-    const auto frame = read(t);
-    if (!frame.tracked) {
-      detail::fail_in<NotTracked>(path(t), "its connectivity is not that of ",
-                                  origin_path().filename().string(),
-                                  ", so the frames are not tracked");
-    }
-    return frame.parsed.vertices();
-  }
+  [[nodiscard]] Vertices<Scalar> vertices(Index t) const;
 
   /// Frame `t` with its own faces; those are `faces()` if it is tracked.
   /// @throws FileError if it is bad.
-  [[nodiscard]] Mesh<Scalar> mesh(Index t) const {
-    if (position(t) == 0 || shared_->cache) return {vertices(t), faces()};
-    const auto [parsed, tracked] = read(t);
-    if (tracked || parsed.repeats) return {parsed.vertices(), faces()};
-    return {parsed.vertices(), detail::triangulate(parsed.polygons, parsed.coordinates, path(t))};
-  }
+  [[nodiscard]] Mesh<Scalar> mesh(Index t) const;
+
+  /// The normals that the PLY or OBJ file of frame `t` lists, in its order. No rows if it has none.
+  /// @throws FileError if it is bad.
+  [[nodiscard]] Vertices<Scalar> normals(Index t) const;
+
+  /// Reads another mesh, such as a template, less the `offset`. If that would leave it far from the
+  /// origin, it is not in the frames' coordinates, and is brought near.
+  /// @throws FileError if it is bad.
+  [[nodiscard]] Mesh<Scalar> read_companion(const Path& file) const;
 
   /// A guess from the first, middle and last frames. False is certain; after true, `vertices` may
   /// yet throw `NotTracked`.
-  [[nodiscard]] bool looks_tracked() const {
-    return tracked(size_ - 1) && tracked(size_ / 2) && tracked(0);
-  }
+  [[nodiscard]] bool looks_tracked() const;
 
   /// Reads every frame, and returns the first that is not tracked, if any.
   /// @throws FileError if any frame is bad.
-  [[nodiscard]] std::optional<Index> first_untracked(const Progress& progress = {}) const {
-    ProgressCounter counter(progress, "reading frames", size_);
-    std::vector<char> flags(size_);
-    parallel_for(size_, [&](Index t) {
-      flags[t] = static_cast<char>(shared_->cache ? vertices(t).size() > 0 : tracked(t));
-      counter.advance();
-    });
-    const Index first = std::ranges::find(flags, 0) - flags.begin();
-    return first < size_ ? std::optional(first) : std::nullopt;
-  }
+  [[nodiscard]] std::optional<Index> first_untracked(const Progress& progress = {}) const;
 
   /// Another `range` of the whole sequence, without opening it again.
   /// @throws FileError if it lies outside.
@@ -114,7 +86,7 @@ class FileSequence {
   /// @throws FileError if fewer than `count` frames are chosen.
   void require_frames(Index count) const {
     if (size_ >= count) return;
-    detail::fail_in(name(), "too few frames: ", size_, ", where at least ", count, " are needed");
+    fail_in(name(), "too few frames: ", size_, ", where at least ", count, " are needed");
   }
 
   /// Where frame `t` stands in the whole sequence.
@@ -123,73 +95,44 @@ class FileSequence {
     require(t >= 0 && t < size_, "frame ", t, " is not among the ", size_, " chosen");
     return begin_ + t * step_;
   }
+  /// The number in the path of frame `t` that changes along the series, if the files are one.
+  [[nodiscard]] std::optional<double> frame_number(Index t) const {
+    const std::vector<double>& numbers = shared_->source.meshes.numbers;
+    return numbers.empty() ? std::nullopt : std::optional(numbers[position(t)]);
+  }
   /// The name that the sequence was opened by.
   [[nodiscard]] const Path& name() const { return shared_->name; }
   /// Whether all frames lie in one file.
-  [[nodiscard]] bool is_point_cache() const { return shared_->cache != nullptr; }
+  [[nodiscard]] bool is_point_cache() const { return shared_->cache.has_value(); }
   /// The file that holds frame `t`.
   [[nodiscard]] const Path& path(Index t) const {
-    return shared_->cache ? shared_->source.cache : shared_->source.meshes[position(t)];
+    return is_point_cache() ? shared_->source.cache : shared_->source.meshes.files[position(t)];
   }
   /// The file that holds the origin's faces.
   [[nodiscard]] const Path& origin_path() const { return shared_->origin_path; }
-  /// Every file of the whole sequence: those that an output must not replace.
-  [[nodiscard]] std::vector<Path> inputs() const {
-    std::vector<Path> files = shared_->source.meshes;
-    if (shared_->cache) files = {shared_->source.cache, origin_path()};
-    files.push_back(name());
-    return files;
-  }
+  /// Every file of the whole sequence, with a tracker's: those that an output must not replace.
+  [[nodiscard]] std::vector<Path> inputs() const;
 
  private:
   struct Shared {
     Path name;
     Path origin_path;
+    ReadMeshOptions reading;
     detail::SequenceSource source;
-    std::unique_ptr<detail::MeshFrames<Scalar>> meshes;
-    std::unique_ptr<detail::CacheFrames<Scalar>> cache;
+    std::optional<detail::MeshFrames<>> meshes;
+    std::optional<detail::CacheFrames> cache;
+    std::array<double, 3> offset{};
     Mesh<Scalar> origin;
+
+    [[nodiscard]] Index source_size() const {
+      return cache ? cache->size() : std::ssize(source.meshes.files);
+    }
   };
 
-  static std::shared_ptr<const Shared> open(const Path& name, const SequenceOptions& options) {
-    const auto shared = std::make_shared<Shared>();
-    const ReadMeshOptions reading{.weld_stl = options.weld_stl};
-    shared->name = name;
-    const auto& source = shared->source = detail::find_source(name, options.allow_gaps);
-    Path& first = shared->origin_path;
-    if (source.cache.empty()) {
-      first = source.meshes[0];
-      shared->meshes =
-          std::make_unique<detail::MeshFrames<Scalar>>(read_file(first), first, reading);
-      shared->origin = shared->meshes->first();
-    } else {
-      shared->cache = std::make_unique<detail::CacheFrames<Scalar>>(source.cache);
-      first = options.faces.empty() ? detail::faces_beside(source.cache) : options.faces;
-      shared->origin = {shared->cache->vertices(0), shared->cache->read_faces(first, reading)};
-    }
-    return shared;
-  }
-
-  void choose(const FrameRange& range) {
-    const Index end = range.end.value_or(total_size());
-    if (range.begin < 0 || range.begin >= end || end > total_size() || range.step < 1) {
-      detail::fail_in(name(), "the frames ", range.begin, ':', end,
-                      range.step == 1 ? "" : ':' + std::to_string(range.step),
-                      " are out of range or empty: the sequence has ", total_size(),
-                      ", 0:", total_size());
-    }
-    begin_ = range.begin;
-    step_ = range.step;
-    size_ = (end - begin_ - 1) / step_ + 1;
-  }
-
-  [[nodiscard]] typename detail::MeshFrames<Scalar>::Frame read(Index t) const {
-    return shared_->meshes->parse(read_file(path(t)), path(t));
-  }
-
-  [[nodiscard]] bool tracked(Index t) const {
-    return shared_->cache || position(t) == 0 || read(t).tracked;
-  }
+  static void open_meshes(Shared& shared);
+  static void open_cache(Shared& shared, const Path& faces);
+  void choose(const FrameRange& range);
+  [[nodiscard]] detail::ParsedFrame read(Index t) const;
 
   std::shared_ptr<const Shared> shared_;
   Index begin_ = 0;
@@ -197,4 +140,20 @@ class FileSequence {
   Index size_ = 0;
 };
 
+/// Reads every chosen frame of the sequence `name`, and returns what is wrong with each bad one.
+/// @throws FileError if there is no such sequence.
+template <class = void>
+[[nodiscard]] std::vector<std::string> bad_frames(const Path& name,
+                                                  const SequenceOptions& options = {},
+                                                  const Progress& progress = {});
+
 }  // namespace dynsurf
+
+#include <dynsurf/io/detail/file_sequence_members.hpp>
+
+#ifdef DYNSURF_SEPARATE_COMPILATION
+extern template class dynsurf::FileSequence<float>;
+extern template class dynsurf::FileSequence<double>;
+extern template std::vector<std::string> dynsurf::bad_frames(const Path&, const SequenceOptions&,
+                                                             const Progress&);
+#endif

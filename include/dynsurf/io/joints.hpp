@@ -23,7 +23,7 @@ namespace dynsurf {
   std::array joints{Joint{"torso", {"torso", "torso"}},
                     Joint{"left_shoulder", {"leftshoulder", "lshoulder"}},
                     Joint{"right_shoulder", {"rightshoulder", "rshoulder"}}};
-  CsvReader table(std::move(bytes), name, {"x", "y", "z"});
+  detail::CsvReader table(std::move(bytes), name, {"x", "y", "z"});
   const std::string_view column = table.column("joint") ? "joint" : "name";
   if (!table.column(column)) detail::fail_in(name, "the header has no column 'joint'");
   while (table.next()) {

@@ -39,22 +39,6 @@ template <Real Scalar = double>
 template <class T>
 concept NpyNumber = Real<T> || (std::integral<T> && !std::same_as<T, bool>);
 
-namespace detail {
-
-/// The entries of `matrix`, row after row, as little-endian `T`s.
-template <NpyNumber T, DenseMatrix M>
-[[nodiscard]] std::string row_major_bytes(const M& matrix) {
-  const auto& plain = matrix.eval();
-  std::string bytes(plain.size() * sizeof(T), '\0');
-  char* to = bytes.data();
-  for (Index i = 0; i < plain.rows(); ++i) {
-    for (Index j = 0; j < plain.cols(); ++j) to = to_bytes(to, static_cast<T>(plain.coeff(i, j)));
-  }
-  return bytes;
-}
-
-}  // namespace detail
-
 /// Writes an array piece by piece, so that it never has to be in memory. Not thread-safe.
 template <NpyNumber T>
 class NpyWriter {

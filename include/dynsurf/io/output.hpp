@@ -2,13 +2,11 @@
 /// @file
 /// Output files that appear whole or not at all.
 
-#include <dynsurf/io/detail/file.hpp>
+#include <dynsurf/io/detail/unfinished.hpp>
 
-#include <unistd.h>
 #include <filesystem>
 #include <fstream>
 #include <memory>
-#include <random>
 #include <string>
 #include <string_view>
 #include <system_error>
@@ -16,55 +14,6 @@
 #include <vector>
 
 namespace dynsurf {
-namespace detail {
-
-/// How the names of unfinished outputs begin.
-inline constexpr std::string_view partial_prefix = ".dynsurf-partial-";
-
-/// A hidden file or folder in `parent`, removed with its owner unless it has been renamed.
-class PartialPath {
- public:
-  explicit PartialPath(const Path& parent) {
-    std::random_device device;
-    path_ = parent / concat(partial_prefix, device(), device());
-  }
-  PartialPath(const PartialPath&) = delete;
-  PartialPath& operator=(const PartialPath&) = delete;
-  ~PartialPath() {
-    std::error_code ignored;
-    std::filesystem::remove_all(path_, ignored);
-  }
-
-  [[nodiscard]] const Path& path() const { return path_; }
-
- private:
-  Path path_;
-};
-
-/// Throws, naming the place that `file` is bound for.
-[[noreturn]] inline void fail_to_write(const Path& file, const std::string& reason) {
-  Path shown;
-  for (const Path& part : file) {
-    if (!part.string().starts_with(partial_prefix)) shown /= part;
-  }
-  fail_in(shown, "cannot write: ", reason);
-}
-
-/// Throws if `output` is a folder, is write-protected or is, by any name, one of the `inputs`.
-inline void require_replaceable(const Path& output, const std::vector<Path>& inputs) {
-  std::error_code error;
-  if (!std::filesystem::exists(output, error)) return;
-  if (std::filesystem::is_directory(output, error)) fail_to_write(output, "it is a folder");
-  for (const Path& input : inputs) {
-    if (std::filesystem::equivalent(output, input, error)) {
-      fail_to_write(output, "it is an input, and would be replaced");
-    }
-  }
-  // A rename would pass over the protection.
-  if (access(output.c_str(), W_OK) != 0) fail_to_write(output, system_reason());
-}
-
-}  // namespace detail
 
 /// A file written under a temporary name and renamed by `commit`.
 ///
@@ -82,8 +31,10 @@ class OutputFile {
     if (!fs::is_other(earlier)) {
       target_ = fs::weakly_canonical(file_, error);
       check(error);
-      partial_ = std::make_unique<detail::PartialPath>(target_.parent_path());
+      partial_ = std::make_unique<detail::Unfinished>(detail::partial_name(target_.parent_path()));
     }
+    auto held = detail::Unfinished::hold();
+    if (!partial_) held.unlock();  // A pipe opens only when it has a reader.
     stream_.open(partial_ ? partial_->path() : file_, std::ios::binary);
     check_stream();
     if (fs::is_regular_file(earlier))
@@ -103,6 +54,7 @@ class OutputFile {
     stream_.close();
     check_stream();
     std::error_code error;
+    const auto held = detail::Unfinished::hold();
     if (partial_) std::filesystem::rename(partial_->path(), target_, error);
     check(error);
   }
@@ -117,7 +69,7 @@ class OutputFile {
 
   Path file_;
   Path target_;
-  std::unique_ptr<detail::PartialPath> partial_;
+  std::unique_ptr<detail::Unfinished> partial_;
   std::ofstream stream_;
 };
 
@@ -136,5 +88,17 @@ inline void write_file(const Path& file, std::string_view bytes) {
   output.write(bytes);
   output.commit();
 }
+
+/// Commits the `outputs` so that `abandon_outputs` leaves all of them or none.
+template <class... Outputs>
+void commit_together(Outputs&... outputs) {
+  const auto held = detail::Unfinished::hold();
+  (outputs.commit(), ...);
+}
+
+/// For a process that is about to end, as on Ctrl-C: waits for any commit that has begun, and
+/// removes every unfinished output and `TemporaryFolder`. Other threads that write block for good.
+/// Call it from a thread, and not from a signal handler.
+inline void abandon_outputs() { detail::Unfinished::remove_all_for_good(); }
 
 }  // namespace dynsurf

@@ -2,18 +2,16 @@
 /// @file
 /// A result of several files, which appear together or not at all.
 
+#include <dynsurf/io/detail/claimed_folder.hpp>
 #include <dynsurf/io/detail/series.hpp>
 #include <dynsurf/io/output.hpp>
 
-#include <fcntl.h>
-#include <sys/file.h>
-#include <unistd.h>
 #include <algorithm>
+#include <cstdlib>
 #include <filesystem>
 #include <fstream>
 #include <map>
 #include <mutex>
-#include <optional>
 #include <set>
 #include <string>
 #include <system_error>
@@ -21,37 +19,26 @@
 #include <vector>
 
 namespace dynsurf {
-namespace detail {
 
-/// Marks a folder as in use. The system lifts the mark when the process ends, however it does.
-class FolderLock {
+/// A new private folder in `TMPDIR`, removed with all that it holds.
+class TemporaryFolder {
  public:
-  explicit FolderLock(const Path& folder)
-      : descriptor_(open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC)),
-        held_(descriptor_ >= 0 && flock(descriptor_, LOCK_EX | LOCK_NB) == 0) {}
-  FolderLock(const FolderLock&) = delete;
-  FolderLock& operator=(const FolderLock&) = delete;
-  ~FolderLock() {
-    if (descriptor_ >= 0) close(descriptor_);
-  }
+  /// @throws FileError if it cannot be created.
+  TemporaryFolder() : folder_(create(detail::Unfinished::hold())) {}
 
-  [[nodiscard]] bool held() const { return held_; }
+  [[nodiscard]] const Path& path() const { return folder_.path(); }  ///< Where it is.
 
  private:
-  int descriptor_;
-  bool held_;
-};
-
-/// Removes the unfinished results that killed processes have left in `folder`.
-inline void remove_abandoned(const Path& folder) {
-  std::error_code ignored;
-  for (const Path& entry : std::filesystem::directory_iterator(folder, ignored)) {
-    if (!entry.filename().string().starts_with(partial_prefix)) continue;
-    if (const FolderLock lock(entry); lock.held()) std::filesystem::remove_all(entry, ignored);
+  static Path create(const std::unique_lock<std::recursive_mutex>& /*held*/) {
+    std::error_code error;
+    std::string name = std::filesystem::temp_directory_path(error) / "dynsurf-XXXXXX";
+    if (error) fail_in("TMPDIR", "cannot write: ", error.message());
+    if (mkdtemp(name.data()) == nullptr) detail::fail_to_write(name, detail::system_reason());
+    return name;
   }
-}
 
-}  // namespace detail
+  detail::Unfinished folder_;
+};
 
 /// Files written into a hidden folder and moved to their place by `commit`.
 ///
@@ -61,17 +48,17 @@ inline void remove_abandoned(const Path& folder) {
 class OutputFolder {
  public:
   /// Creates `folder` if need be. None of the `inputs` will be replaced or removed.
-  /// @throws FileError if it cannot be written to.
+  /// @throws FileError if it cannot be written to, or another `OutputFolder` has it.
   explicit OutputFolder(Path folder, const std::vector<Path>& inputs = {})
-      : folder_(std::move(folder)), created_(folder_), partial_(folder_) {
-    require(!folder_.empty(), "the output folder's name is empty");
+      : folder_(std::move(folder)),
+        claim_(named(folder_)),
+        partial_(detail::partial_name(folder_)) {
     std::error_code error;
     for (const Path& input : inputs)
       inputs_.insert(std::filesystem::weakly_canonical(input, error));
-    std::filesystem::create_directories(partial_.path(), error);
+    const auto held = detail::Unfinished::hold();
+    std::filesystem::create_directory(partial_.path(), error);
     if (error) detail::fail_to_write(folder_, error.message());
-    in_use_.emplace(partial_.path());
-    detail::remove_abandoned(folder_);
   }
 
   /// Where to write the result's file `name`, which may lie in a subfolder.
@@ -92,10 +79,19 @@ class OutputFolder {
     return stage(name);
   }
 
+  /// Has `commit` remove the file `name` of an earlier result, if this one writes none.
+  /// @throws FileError if that is an input.
+  void retire(const Path& name) {
+    const std::scoped_lock lock(guard_);
+    static_cast<void>(stage(name));
+    retired_.push_back(name);
+  }
+
   /// Moves the files that have been written to their place.
   /// @throws FileError if that fails.
   void commit() {
     namespace fs = std::filesystem;
+    const auto held = detail::Unfinished::hold();
     std::set<Path> names;
     for (const fs::directory_entry& staged : fs::recursive_directory_iterator(partial_.path())) {
       if (!staged.is_directory()) names.insert(staged.path().lexically_relative(partial_.path()));
@@ -114,41 +110,30 @@ class OutputFolder {
       for (const Path& earlier : series_[subfolder]) both += entry(earlier) + '\n';
       write_file(folder_ / subfolder / list_name, both);
     }
+    for (const Path& name : retired_) {
+      if (!names.contains(name)) fs::remove(folder_ / name, error);
+    }
     for (const Path& name : names) publish(name);
     for (const auto& [subfolder, list] : lists) {
       for (const Path& earlier : series_[subfolder]) {
         if (names.contains(subfolder / earlier.filename())) continue;
         fs::remove(earlier, error);
-        if (error) detail::fail_in(earlier, "cannot remove this earlier frame: ", error.message());
+        if (error) fail_in(earlier, "cannot remove this earlier frame: ", error.message());
       }
       publish(subfolder / list_name);
     }
     fs::remove_all(partial_.path(), error);
-    created_.folders.clear();
+    claim_.keep();
+    claim_.release();
   }
 
  private:
   static constexpr std::string_view list_name = ".dynsurf-frames";
 
-  /// The folders on a path that do not exist yet. They are removed again, if empty.
-  struct NewFolders {
-    std::vector<Path> folders;
-
-    explicit NewFolders(Path path) {
-      using enum std::filesystem::file_type;
-      std::error_code error;
-      for (; !path.empty() && std::filesystem::symlink_status(path, error).type() == not_found;
-           path = path.parent_path()) {
-        folders.push_back(path);
-      }
-    }
-    NewFolders(const NewFolders&) = delete;
-    NewFolders& operator=(const NewFolders&) = delete;
-    ~NewFolders() {
-      std::error_code ignored;
-      for (const Path& folder : folders) std::filesystem::remove(folder, ignored);
-    }
-  };
+  static const Path& named(const Path& folder) {
+    require(!folder.empty(), "the output folder's name is empty");
+    return folder;
+  }
 
   /// A frame's line in the list.
   static std::string entry(const Path& frame) {
@@ -167,6 +152,7 @@ class OutputFolder {
     require_replaceable(folder_ / name);
     const Path staged = partial_.path() / name;
     std::error_code error;
+    const auto held = detail::Unfinished::hold();
     std::filesystem::create_directories(staged.parent_path(), error);
     if (error) detail::fail_to_write(staged, error.message());
     return staged;
@@ -184,8 +170,8 @@ class OutputFolder {
     for (const Path& frame : frames) {
       require_replaceable(frame);
       if (listed.contains(entry(frame))) continue;
-      detail::fail_in(frame, "this mesh is no earlier result, and new frames would replace it or ",
-                      "mix with it; choose another output folder");
+      fail_in(frame, "this mesh is no earlier result, and new frames would replace it or ",
+              "mix with it; choose another output folder");
     }
     return frames;
   }
@@ -197,11 +183,11 @@ class OutputFolder {
   }
 
   Path folder_;
-  NewFolders created_;
-  detail::PartialPath partial_;
-  std::optional<detail::FolderLock> in_use_;
+  detail::ClaimedFolder claim_;
+  detail::Unfinished partial_;
   std::set<Path> inputs_;
   std::set<Path> frames_;
+  std::vector<Path> retired_;
   std::map<Path, std::vector<Path>> series_;  ///< The earlier frames in each subfolder.
   std::mutex guard_;
 };

@@ -2,6 +2,7 @@
 /// @file
 /// Writing a tracked sequence's positions as one file.
 
+#include <dynsurf/io/detail/offset.hpp>
 #include <dynsurf/io/npy.hpp>
 #include <dynsurf/mesh/sequence.hpp>
 
@@ -18,14 +19,21 @@ template <TrackedSequence S>
   return sequence.vertices(0).rows();
 }
 
-/// Calls `write` on each frame, all of which must be `count` × 3.
+/// What a `FileSequence` has subtracted from its positions; zero for any other sequence.
+template <TrackedSequence S>
+[[nodiscard]] Eigen::RowVector3d offset_of(const S& sequence) {
+  if constexpr (requires { Eigen::RowVector3d(sequence.offset()); }) return sequence.offset();
+  return Eigen::RowVector3d::Zero();
+}
+
+/// Calls `write` on each frame in its own coordinates. All must be `count` × 3.
 template <TrackedSequence S, class Write>
 void write_frames(const S& sequence, Index count, const Write& write) {
   for (Index t = 0; t < static_cast<Index>(sequence.size()); ++t) {
     const auto& frame = sequence.vertices(t);
     require(frame.rows() == count && frame.cols() == 3, "frame ", t, " is ", frame.rows(), " x ",
             frame.cols(), ", not ", count, " x 3");
-    write(frame);
+    write(Vertices<double>(frame.template cast<double>().rowwise() + offset_of(sequence)));
   }
 }
 
@@ -35,7 +43,8 @@ void write_frames(const S& sequence, Index count, const Write& write) {
 ///
 /// A mesh of the same name beside it makes it a `FileSequence`.
 /// @throws InvalidInput if there are no frames or their sizes differ.
-/// @throws FileError if the file cannot be written.
+/// @throws FileError if the file cannot be written, or the surface is too far from the origin for
+/// floats.
 template <TrackedSequence S>
 void write_pc2(const Path& file, const S& sequence) {
   const Index count = detail::first_vertex_count(sequence);
@@ -47,7 +56,8 @@ void write_pc2(const Path& file, const S& sequence) {
   detail::append_bytes(header, static_cast<std::int32_t>(sequence.size()));
   OutputFile output(file);
   output.write(header);
-  detail::write_frames(sequence, count, [&](const auto& frame) {
+  detail::write_frames(sequence, count, [&](const Vertices<double>& frame) {
+    detail::require_float_holds(detail::coordinates_of(frame), {}, file);
     output.write(detail::row_major_bytes<float>(frame));
   });
   output.commit();
@@ -59,10 +69,17 @@ void write_pc2(const Path& file, const S& sequence) {
 template <TrackedSequence S>
 void write_npy_sequence(const Path& file, const S& sequence) {
   const Index count = detail::first_vertex_count(sequence);
-  NpyWriter<SequenceScalar<S>> positions(file, {static_cast<Index>(sequence.size()), count, 3});
-  detail::write_frames(sequence, count, [&](const auto& frame) { positions.append(frame); });
-  write_npy(Path(file).replace_extension(".faces.npy"), sequence.faces());
-  positions.commit();
+  const auto write_as = [&]<Real Scalar>(Scalar) {
+    NpyWriter<Scalar> positions(file, {static_cast<Index>(sequence.size()), count, 3});
+    detail::write_frames(sequence, count, [&](const auto& frame) { positions.append(frame); });
+    const auto& triangles = sequence.faces();
+    NpyWriter<typename std::remove_cvref_t<decltype(triangles)>::Scalar> faces(
+        Path(file).replace_extension(".faces.npy"), {triangles.rows(), triangles.cols()});
+    faces.append(triangles);
+    commit_together(positions, faces);
+  };
+  if (!detail::offset_of(sequence).isZero(0)) return write_as(double{});
+  write_as(SequenceScalar<S>{});
 }
 
 }  // namespace dynsurf

@@ -51,6 +51,18 @@ struct ArrayLayout {
   }
 };
 
+/// The entries of `matrix`, row after row, as little-endian `T`s.
+template <class T, DenseMatrix M>
+[[nodiscard]] std::string row_major_bytes(const M& matrix) {
+  const auto& plain = matrix.eval();
+  std::string bytes(plain.size() * sizeof(T), '\0');
+  char* to = bytes.data();
+  for (Index i = 0; i < plain.rows(); ++i) {
+    for (Index j = 0; j < plain.cols(); ++j) to = to_bytes(to, static_cast<T>(plain.coeff(i, j)));
+  }
+  return bytes;
+}
+
 /// A shape as Python writes it.
 [[nodiscard]] inline std::string shape_text(const std::vector<Index>& shape) {
   std::string text = "(";
@@ -68,8 +80,8 @@ struct ArrayLayout {
                  "('\" ");
 }
 
-/// Versions 1 to 3 of the format that `numpy.lib.format` describes.
-[[nodiscard]] inline ArrayLayout npy_layout(std::string_view start, const Path& file) {
+/// The dictionary in versions 1 to 3 of the format that `numpy.lib.format` describes.
+[[nodiscard]] inline std::string_view npy_header(std::string_view start, const Path& file) {
   if (!start.starts_with(npy_magic)) fail_in(file, "not a NumPy .npy file");
   if (start.size() < 12) fail_in(file, "the file is truncated in its header");
   const int version = static_cast<unsigned char>(start[6]);
@@ -78,10 +90,26 @@ struct ArrayLayout {
   const std::size_t length =
       version == 1 ? from_bytes<std::uint16_t>(&start[8]) : from_bytes<std::uint32_t>(&start[8]);
   if (length > start.size() - first) fail_in(file, "the header is truncated or too long");
-  const std::string_view header = start.substr(first, length);
+  return start.substr(first, length);
+}
 
+[[nodiscard]] inline std::vector<Index> npy_shape(std::string_view header, const Path& file) {
+  std::vector<Index> extents;
+  const std::string_view shape = npy_field(header, "shape", file);
+  for (std::string_view rest = shape; !rest.empty();) {
+    const std::size_t comma = std::min(rest.find(','), rest.size() - 1);
+    const auto extent = to_number<Index>(trimmed(rest.substr(0, comma + 1), " ,L"));
+    if (!extent || extents.size() == 64) fail_in(file, "the shape is ", excerpt(shape));
+    extents.push_back(*extent);
+    rest.remove_prefix(comma + 1);
+  }
+  return extents;
+}
+
+[[nodiscard]] inline ArrayLayout npy_layout(std::string_view start, const Path& file) {
+  const std::string_view header = npy_header(start, file);
   ArrayLayout layout;
-  layout.offset = first + length;
+  layout.offset = header.data() + header.size() - start.data();
   const std::string_view type = npy_field(header, "descr", file);
   constexpr std::string_view supported = "f4 f8 i1 i2 i4 i8 u1 u2 u4 u8";
   if (type.size() != 3 || supported.find(type.substr(1)) % 3 != 0 ||
@@ -93,14 +121,7 @@ struct ArrayLayout {
   const std::string_view order = npy_field(header, "fortran_order", file);
   if (order != "True" && order != "False") fail_in(file, "the order is ", excerpt(order));
   layout.fortran_order = order == "True";
-  const std::string_view shape = npy_field(header, "shape", file);
-  for (std::string_view rest = shape; !rest.empty();) {
-    const std::size_t comma = std::min(rest.find(','), rest.size() - 1);
-    const auto extent = to_number<Index>(trimmed(rest.substr(0, comma + 1), " ,L"));
-    if (!extent || layout.shape.size() == 64) fail_in(file, "the shape is ", excerpt(shape));
-    layout.shape.push_back(*extent);
-    rest.remove_prefix(comma + 1);
-  }
+  layout.shape = npy_shape(header, file);
   return layout;
 }
 
@@ -140,11 +161,14 @@ struct ArrayLayout {
   return layout;
 }
 
-/// Likewise, reading only the header.
+/// The start of a file, with all of an array's header.
+[[nodiscard]] inline std::string read_array_start(const Path& file) {
+  return read_part(file, 0, std::min<std::uint64_t>(file_length(file), max_array_header_bytes));
+}
+
+/// The layout of the array in `file`, from its header alone.
 [[nodiscard]] inline ArrayLayout read_array_layout(const Path& file) {
-  const std::uint64_t length = file_length(file);
-  return array_layout(read_part(file, 0, std::min<std::uint64_t>(length, max_array_header_bytes)),
-                      length, file);
+  return array_layout(read_array_start(file), file_length(file), file);
 }
 
 }  // namespace dynsurf::detail

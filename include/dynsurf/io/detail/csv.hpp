@@ -12,8 +12,7 @@
 #include <utility>
 #include <vector>
 
-namespace dynsurf {
-namespace detail {
+namespace dynsurf::detail {
 
 /// Whether a spreadsheet would take `text`, once its leading apostrophes are gone, for a formula.
 [[nodiscard]] inline bool looks_like_formula(std::string_view text) {
@@ -21,12 +20,16 @@ namespace detail {
   return first != std::string_view::npos && text.find_first_of("=+-@\t\r", first) == first;
 }
 
-}  // namespace detail
+/// The finite number that all of `text` spells.
+[[nodiscard]] inline std::optional<double> finite_number(std::string_view text) {
+  const std::optional<double> value = to_number<double>(text);
+  return value && std::isfinite(*value) ? value : std::nullopt;
+}
 
 /// `text` as a CSV cell: quoted if need be, and behind an apostrophe if a spreadsheet would run
-/// it as a formula. `CsvReader::text` undoes both.
+/// it as a formula, which a number is not. `CsvReader::text` undoes both.
 [[nodiscard]] inline std::string csv_cell(std::string_view text) {
-  std::string cell = detail::looks_like_formula(text) ? "'" : "";
+  std::string cell = looks_like_formula(text) && !finite_number(text) ? "'" : "";
   for (const char c : text) cell.append(c == '"' ? 2 : 1, c);
   return text.find_first_of(",;\t\"\r\n") == std::string_view::npos ? cell : '"' + cell + '"';
 }
@@ -53,16 +56,16 @@ class CsvReader {
   CsvReader(std::string bytes, Path name, const std::vector<std::string>& required)
       : bytes_(std::move(bytes)), file_(std::move(name)) {
     if (bytes_.starts_with("PK\3\4") || bytes_.starts_with("\xd0\xcf\x11\xe0")) {
-      detail::fail_in(file_, "this is a spreadsheet's own format; save it as CSV UTF-8");
+      fail_in(file_, "this is a spreadsheet's own format; save it as CSV UTF-8");
     }
-    at_ = bytes_.size() - detail::TextReader(bytes_, file_).rest().size();
-    if (at_ == bytes_.size()) detail::fail_in(file_, "the file is empty");
+    at_ = bytes_.size() - TextReader(bytes_, file_).rest().size();
+    if (at_ == bytes_.size()) fail_in(file_, "the file is empty");
     while (at_ < bytes_.size() && next_line_ <= max_header_line) {
       if (read_header(required)) return;
     }
     std::string names;
     for (const std::string& column : required) names += (names.empty() ? "" : ",") + column;
-    detail::fail_in(file_, "line 1: no header names the columns; add one such as '", names, "'");
+    fail_in(file_, "line 1: no header names the columns; add one such as '", names, "'");
   }
 
   /// The position of the column whose name, in lower case, is `name`.
@@ -97,7 +100,7 @@ class CsvReader {
   /// The row's cell in the column `name`; empty if there is none.
   [[nodiscard]] std::string_view text(std::string_view name) const {
     std::string_view cell = raw(name);
-    if (cell.starts_with('\'') && detail::looks_like_formula(cell)) cell.remove_prefix(1);
+    if (cell.starts_with('\'') && looks_like_formula(cell)) cell.remove_prefix(1);
     return cell;
   }
 
@@ -106,9 +109,9 @@ class CsvReader {
   [[nodiscard]] double number(std::string_view name) const {
     std::string cell(text(name));
     if (separator_ != ',') std::ranges::replace(cell, ',', '.');
-    const std::optional<double> value = detail::to_number<double>(cell);
-    if (!value || !std::isfinite(*value)) {
-      fail("the ", name, ' ', detail::excerpt(raw(name)), " is not a number");
+    const std::optional<double> value = finite_number(cell);
+    if (!value) {
+      fail("the ", name, ' ', excerpt(raw(name)), " is not a number");
     }
     return *value;
   }
@@ -116,15 +119,15 @@ class CsvReader {
   /// The row's cell as a whole number from 0, such as "1200", "1200.0" or "1 200".
   /// @throws FileError if it is none, or is ambiguous, as "1.000" is.
   [[nodiscard]] Index index(std::string_view name) const {
-    const std::string_view cell = detail::trimmed(raw(name), "'");
-    auto plain = detail::to_number<Index>(cell);
-    if (!plain) plain = detail::to_number<Index>(ungrouped(cell));
+    const std::string_view cell = trimmed(raw(name), "'");
+    auto plain = to_number<Index>(cell);
+    if (!plain) plain = to_number<Index>(ungrouped(cell));
     if (plain && *plain >= 0) return *plain;
     const std::size_t point = cell.find_first_of(".,");
     const bool grouped = point != std::string_view::npos && point + 4 == cell.size();
     const double value = grouped ? -1 : number(name);
     if (value < 0 || value > 0x1p53 || value != std::floor(value)) {
-      fail("the ", name, ' ', detail::excerpt(cell), " is not a whole number from 0",
+      fail("the ", name, ' ', excerpt(cell), " is not a whole number from 0",
            grouped ? " without a thousands separator" : "");
     }
     return static_cast<Index>(value);
@@ -136,7 +139,7 @@ class CsvReader {
   /// Throws a `FileError` of the form "FILE: line N: parts".
   template <class... Parts>
   [[noreturn]] void fail(const Parts&... parts) const {
-    detail::fail_in(file_, "line ", line_, ": ", parts...);
+    fail_in(file_, "line ", line_, ": ", parts...);
   }
 
  private:
@@ -168,8 +171,8 @@ class CsvReader {
   }
 
   [[nodiscard]] bool repeats_header() const {
-    return !cells_[0].empty() && !detail::is_digit(cells_[0][0]) &&
-           std::ranges::equal(cells_, header_, {}, detail::lower_case);
+    return !cells_[0].empty() && !is_digit(cells_[0][0]) &&
+           std::ranges::equal(cells_, header_, {}, lower_case);
   }
 
   /// Moves past the end of a line, if that is next.
@@ -196,7 +199,7 @@ class CsvReader {
       header_.clear();
       // NumPy puts a # before the header.
       for (const std::string& cell : cells_) {
-        header_.push_back(detail::lower_case(detail::trimmed(cell, "# ")));
+        header_.push_back(lower_case(trimmed(cell, "# ")));
       }
       if (std::ranges::all_of(required,
                               [&](const auto& name) { return column(name).has_value(); })) {
@@ -243,7 +246,7 @@ class CsvReader {
     std::string_view kept = cell;
     for (std::size_t before = 0; before != kept.size();) {
       before = kept.size();
-      kept = detail::trimmed(kept);
+      kept = trimmed(kept);
       if (kept.starts_with(no_break)) kept.remove_prefix(no_break.size());
       if (kept.ends_with(no_break)) kept.remove_suffix(no_break.size());
     }
@@ -260,4 +263,4 @@ class CsvReader {
   std::vector<std::string> cells_;
 };
 
-}  // namespace dynsurf
+}  // namespace dynsurf::detail

@@ -7,15 +7,31 @@
 #include <array>
 #include <bit>
 #include <charconv>
+#include <cmath>
 #include <cstdint>
 #include <cstring>
 #include <optional>
 #include <string>
 #include <string_view>
+#include <version>
+
+#ifndef __cpp_lib_to_chars
+#include <fast_float/fast_float.h>
+#endif
 
 namespace dynsurf::detail {
 
 [[nodiscard]] constexpr bool is_digit(char c) { return c >= '0' && c <= '9'; }
+
+/// The largest size of a coordinate. Past it lie only the marks that programs put for a missing
+/// value, such as the largest float.
+inline constexpr double max_coordinate = 1e30;
+
+#ifdef __cpp_lib_to_chars
+using std::from_chars;
+#else
+using fast_float::from_chars;  // That of libc++ reads only whole numbers.
+#endif
 
 /// The number that all of `word` spells. A real too small for its type is zero.
 template <class Number>
@@ -24,9 +40,16 @@ template <class Number>
   const char* const first = word.data();
   const char* const last = first + word.size();
   Number value{};
-  const auto [end, error] = std::from_chars(first, last, value);
+  const auto [end, error] = [&] {
+    if constexpr (Real<Number>) {
+      return detail::from_chars(first, last, value);
+    } else {
+      return std::from_chars(first, last, value);
+    }
+  }();
   if (end != last || error == std::errc::invalid_argument) return std::nullopt;
-  if (error == std::errc{}) return value;
+  // Older versions of fast_float overflow to infinity without an error.
+  if (error == std::errc{} && !(std::isinf(value) && is_digit(word.back()))) return value;
   const bool tiny = word.find('-', 1) != std::string_view::npos ||
                     (word.find_first_of("eE") == std::string_view::npos &&
                      word.find('.') < word.find_first_of("123456789"));
@@ -80,8 +103,7 @@ inline constexpr std::ptrdiff_t decimal_lookahead =
 /// Up to 15 digits and a power of ten are exact doubles, so their quotient is correctly rounded
 /// (Clinger 1990). Sign and length cost no branch, since a mesh has them in no pattern.
 /// @return the first byte not read, or null if the number needs `to_number`.
-template <Real Scalar>
-[[nodiscard]] inline const char* short_decimal(const char* text, Scalar& value) {
+[[nodiscard]] inline const char* short_decimal(const char* text, double& value) {
   const bool negative = *text == '-';
   const char* const first = text + static_cast<int>(negative);
   if (!is_digit(*first)) return nullptr;
@@ -100,9 +122,7 @@ template <Real Scalar>
   }
   const auto bits =
       std::bit_cast<std::uint64_t>(static_cast<double>(static_cast<std::int64_t>(digits)) / scale);
-  // Half way between two floats, a second rounding could go the wrong way.
-  if (std::same_as<Scalar, float> && (bits & 0x1fffffffU) == 0x10000000U) return nullptr;
-  value = static_cast<Scalar>(std::bit_cast<double>(bits | std::uint64_t{negative} << 63U));
+  value = std::bit_cast<double>(bits | std::uint64_t{negative} << 63U);
   return at;
 }
 

@@ -2,8 +2,8 @@
 /// @file
 /// What each mesh format's parser produces.
 
+#include <dynsurf/io/detail/decimal.hpp>
 #include <dynsurf/io/detail/polygons.hpp>
-#include <dynsurf/mesh/weld.hpp>
 
 #include <algorithm>
 #include <cmath>
@@ -23,37 +23,27 @@ struct FaceBytes {
   bool operator==(const FaceBytes&) const = default;
 };
 
+/// Which of `vertex_count` vertices are among the `corners`.
+[[nodiscard]] inline std::vector<char> used_vertices(std::span<const int> corners,
+                                                     Index vertex_count) {
+  std::vector<char> used(vertex_count);
+  for (const int v : corners) used[v] = 1;
+  return used;
+}
+
 /// A mesh file's content.
-template <Real Scalar>
 struct ParsedMesh {
-  std::vector<Scalar> coordinates;  ///< x, y and z of each vertex.
+  std::vector<double> coordinates;  ///< x, y and z of each vertex.
   Polygons polygons;                ///< Empty if `repeats`.
   FaceBytes face_bytes;             ///< Empty if the format or the file has none.
   bool repeats = false;             ///< The faces were skipped, being the bytes already known.
 
   [[nodiscard]] Index vertex_count() const { return std::ssize(coordinates) / 3; }
-  [[nodiscard]] Vertices<Scalar> vertices() const {
-    return Eigen::Map<const Vertices<Scalar>>(coordinates.data(), vertex_count(), 3);
-  }
+  [[nodiscard]] bool has_faces() const { return repeats || polygons.size() > 0; }
 
   /// How many vertices are in no polygon.
   [[nodiscard]] Index unused_count() const {
-    std::vector<char> used(vertex_count());
-    for (const int v : polygons.corners) used[v] = 1;
-    return std::ranges::count(used, 0);
-  }
-
-  /// For each vertex, the number of its position among the distinct ones.
-  [[nodiscard]] std::vector<int> position_numbers() const {
-    return dynsurf::weld(vertices(), Faces()).welded_of;
-  }
-
-  /// Joins the vertices that have equal positions.
-  void weld() {
-    const Welded<Scalar> welded = dynsurf::weld(vertices(), Faces());
-    const Vertices<Scalar>& kept = welded.mesh.vertices;
-    coordinates.assign(kept.data(), kept.data() + kept.size());
-    for (int& corner : polygons.corners) corner = welded.welded_of[corner];
+    return std::ranges::count(used_vertices(polygons.corners, vertex_count()), 0);
   }
 
   /// Notes that the faces start at `rest`, and tells whether they are the `known` ones.
@@ -63,15 +53,18 @@ struct ParsedMesh {
   }
 };
 
-/// Throws unless all `coordinates` are finite. `place` goes before the vertex's number.
-template <Real Scalar>
-void require_finite(std::span<const Scalar> coordinates, const Path& file,
+/// Throws unless all `coordinates` are finite and within `max_coordinate`. `place` goes before the
+/// vertex's number.
+template <Real Scalar = double>
+void require_finite(std::type_identity_t<std::span<const Scalar>> coordinates, const Path& file,
                     std::string_view place = "") {
   const Eigen::Map<const Vector<Scalar>> all(coordinates.data(), std::ssize(coordinates));
-  if ((all * 0).sum() == 0) return;
-  const auto bad = std::ranges::find_if(coordinates, [](Scalar x) { return !std::isfinite(x); });
+  if (all.cwiseAbs().sum() <= max_coordinate) return;
+  const auto bad =
+      std::ranges::find_if(coordinates, [](Scalar x) { return !(std::abs(x) <= max_coordinate); });
+  if (bad == coordinates.end()) return;
   fail_in(file, place, "vertex ", (bad - coordinates.begin()) / 3, ": the coordinate ", *bad,
-          " is not a finite number");
+          std::isfinite(*bad) ? " is too large to be a measurement" : " is not a finite number");
 }
 
 /// Why `index` is no vertex number.

@@ -19,17 +19,28 @@ class PlyReader {
   /// Three single-valued properties of one element.
   using Triple = std::array<const PlyProperty*, 3>;
 
-  PlyReader(std::string_view bytes, const Path& file)
-      : text_(bytes, file), header_(parse_ply_header(text_)) {}
+  /// In `free_layout` a text file's rows need not be its lines.
+  PlyReader(std::string_view bytes, const Path& file, bool free_layout)
+      : text_(bytes, file, TextReader::Extent::header),
+        header_(parse_ply_header(text_)),
+        by_lines_(!header_.binary && !free_layout) {
+    text_.ignore_line_ends(free_layout);
+  }
+
+  /// The element 'vertex'.
+  [[nodiscard]] const PlyElement& vertices() const {
+    const PlyElement* const vertex = header_.find("vertex");
+    if (vertex == nullptr) fail_in(text_.file(), "the header has no element 'vertex'");
+    return *vertex;
+  }
 
   [[nodiscard]] const PlyHeader& header() const { return header_; }
   [[nodiscard]] std::string_view rest() const { return text_.rest(); }
 
   /// The `wanted` properties of every row.
-  template <Real Scalar>
-  std::vector<Scalar> triples(const PlyElement& element, const Triple& wanted) {
+  std::vector<double> triples(const PlyElement& element, const Triple& wanted) {
     const auto count = static_cast<std::size_t>(element.count);
-    std::vector<Scalar> values(3 * count);
+    std::vector<double> values(3 * count);
     const auto column = [&](const PlyProperty& p) {
       return std::ranges::find(wanted, &p) - wanted.begin();
     };
@@ -48,26 +59,44 @@ class PlyReader {
     for_each_property(element, [&](const PlyProperty& p) {
       const auto k = column(p);
       if (k == 3) return skip(p);
-      values[3 * row_ + k] =
-          header_.binary ? static_cast<Scalar>(next_binary(p.type)) : text_.real<Scalar>();
+      values[3 * row_ + k] = header_.binary ? next_binary(p.type) : text_.real();
     });
     return values;
   }
 
-  /// The polygons in the property `list` of every row.
-  Polygons polygons(const PlyElement& element, const PlyProperty& list, Index vertex_count) {
-    Polygons result;
+  /// Adds the polygon in the property `list` of every row.
+  void polygons(const PlyElement& element, const PlyProperty& list, Polygons& result) {
+    const std::int64_t vertex_count = vertices().count;
     result.reserve_triangles(std::min<std::size_t>(element.count, rest().size() / 4));
     for_each_property(element, [&](const PlyProperty& p) {
       if (&p != &list) return skip(p);
       for (std::int64_t left = length(p); left > 0; --left) {
-        const std::int64_t index = whole(p.type);
-        if (index < 0 || index >= vertex_count) fail(out_of_range(index, vertex_count));
-        result.corners.push_back(static_cast<int>(index));
+        result.corners.push_back(corner(whole(p.type), vertex_count));
       }
       if (!result.close()) fail("a face has fewer than 3 corners");
     });
-    return result;
+  }
+
+  /// Likewise the triangles of strips. -1 ends a strip, and a repeated vertex turns it.
+  void strips(const PlyElement& element, const PlyProperty& list, Polygons& result) {
+    const std::int64_t vertex_count = vertices().count;
+    for_each_property(element, [&](const PlyProperty& p) {
+      if (&p != &list) return skip(p);
+      std::array<int, 2> edge{};
+      for (std::int64_t left = length(p), place = 0; left > 0; --left) {
+        const std::int64_t index = whole(p.type);
+        if (index == -1) {
+          place = 0;
+          continue;
+        }
+        const int apex = corner(index, vertex_count);
+        if (place >= 2 && apex != edge[0] && apex != edge[1] && edge[0] != edge[1]) {
+          result.corners.insert(result.corners.end(), {edge[0], edge[1], apex});
+        }
+        edge[place++ % 2] = apex;  // So every other triangle is turned over.
+      }
+    });
+    result.close_triangles();
   }
 
   void skip(const PlyElement& element) {
@@ -76,8 +105,7 @@ class PlyReader {
 
   /// Throws if data follows the last element.
   void finish() {
-    using std::string_view_literals::operator""sv;
-    if (header_.binary ? trimmed(rest(), " \r\n\0"sv).empty() : !text_.find_word()) return;
+    if (header_.binary ? is_padding(rest()) : !text_.find_word()) return;
     fail_in(text_.file(), rest().size(), " bytes follow the data that the header describes");
   }
 
@@ -87,15 +115,20 @@ class PlyReader {
     if (element.properties.empty()) return;
     element_ = &element;
     for (row_ = 0; row_ < element.count; ++row_) {
-      if (!header_.binary) text_.find_word();
+      if (by_lines_) text_.find_word();
       for (const PlyProperty& property : element.properties) read(property);
-      if (!header_.binary) text_.next_line();
+      if (by_lines_) text_.next_line();
     }
   }
 
   [[noreturn]] void fail(const std::string& cause) const {
     if (!header_.binary) text_.fail(cause);
     fail_in(text_.file(), "element ", excerpt(element_->name), ", row ", row_, ": ", cause);
+  }
+
+  [[nodiscard]] int corner(std::int64_t index, std::int64_t vertex_count) const {
+    if (index < 0 || index >= vertex_count) fail(out_of_range(index, vertex_count));
+    return static_cast<int>(index);
   }
 
   const char* take(std::size_t count) {
@@ -110,7 +143,7 @@ class PlyReader {
   std::int64_t whole(const NumberType& type) {
     if (!header_.binary && type.kind != 'f') return text_.integer();
     if (type.kind != 'f' && type.size < 8) return static_cast<std::int64_t>(next_binary(type));
-    const double value = header_.binary ? next_binary(type) : text_.real<double>();
+    const double value = header_.binary ? next_binary(type) : text_.real();
     if (!(std::abs(value) < 0x1p62) || value != std::floor(value)) {
       fail(concat(value, " is neither a count nor an index"));
     }
@@ -139,73 +172,75 @@ class PlyReader {
 
   TextReader text_;
   PlyHeader header_;
+  bool by_lines_;
   const PlyElement* element_ = nullptr;
   std::int64_t row_ = 0;
 };
 
-template <Real Scalar>
-[[nodiscard]] ParsedMesh<Scalar> parse_ply(std::string_view bytes, const Path& file,
-                                           const FaceBytes& known = {}) {
-  PlyReader reader(bytes, file);
-  const PlyElement* const vertex = reader.header().find("vertex");
-  const PlyElement* const face = reader.header().find("face");
-  if (vertex == nullptr) fail_in(file, "the header has no element 'vertex'");
-  const PlyReader::Triple position{vertex->find(false, "x", "X"), vertex->find(false, "y", "Y"),
-                                   vertex->find(false, "z", "Z")};
+[[nodiscard]] inline ParsedMesh read_ply(PlyReader reader, const Path& file,
+                                         const FaceBytes& known) {
+  const PlyElement& vertex = reader.vertices();
+  const PlyReader::Triple position{vertex.find(false, "x", "X"), vertex.find(false, "y", "Y"),
+                                   vertex.find(false, "z", "Z")};
   if (std::ranges::count(position, nullptr) > 0) {
     fail_in(file, "the header gives the vertices no x, y and z");
   }
-  const PlyProperty* const corners =
-      face == nullptr ? nullptr : face->find(true, "vertex_indices", "vertex_index");
-
-  ParsedMesh<Scalar> mesh;
+  ParsedMesh mesh;
   for (const PlyElement& element : reader.header().elements) {
-    if (&element == vertex) {
-      mesh.coordinates = reader.triples<Scalar>(element, position);
-      require_finite<Scalar>(mesh.coordinates, file);
-    } else if (&element == face && corners != nullptr) {
-      if (vertex < face && mesh.skips_faces(reader.header().layout, reader.rest(), known)) {
-        return mesh;
-      }
-      mesh.polygons = reader.polygons(element, *corners, vertex->count);
-    } else {
+    const PlyProperty* const corners = element.find(true, "vertex_indices", "vertex_index");
+    const bool strips = element.name == "tristrips";
+    if (&element == &vertex) {
+      mesh.coordinates = reader.triples(element, position);
+      require_finite(mesh.coordinates, file);
+    } else if (corners == nullptr || element.count == 0 || (!strips && element.name != "face")) {
       reader.skip(element);
+    } else if (&vertex < &element && mesh.polygons.size() == 0 &&
+               mesh.skips_faces(reader.header().layout, reader.rest(), known)) {
+      return mesh;
+    } else if (strips) {
+      reader.strips(element, *corners, mesh.polygons);
+    } else {
+      reader.polygons(element, *corners, mesh.polygons);
     }
   }
   reader.finish();
   return mesh;
 }
 
-/// Each vertex's colour as 0xRRGGBB. Floating-point channels run from 0 to 1.
-[[nodiscard]] inline std::vector<std::uint32_t> parse_ply_colours(std::string_view bytes,
-                                                                  const Path& file) {
-  PlyReader reader(bytes, file);
-  const PlyElement* const vertex = reader.header().find("vertex");
-  if (vertex == nullptr) fail_in(file, "the header has no element 'vertex'");
-  const PlyReader::Triple channels{vertex->find(false, "red", "diffuse_red"),
-                                   vertex->find(false, "green", "diffuse_green"),
-                                   vertex->find(false, "blue", "diffuse_blue")};
-  if (std::ranges::count(channels, nullptr) > 0) fail_in(file, "the vertices have no colours");
-  std::vector<float> values;
-  for (const PlyElement& element : reader.header().elements) {
-    if (&element == vertex) {
-      values = reader.triples<float>(element, channels);
-    } else {
-      reader.skip(element);
+[[nodiscard]] inline ParsedMesh parse_ply(std::string_view bytes, const Path& file,
+                                          const FaceBytes& known) {
+  return first_reading({false, true}, [&](bool free_layout) {
+    return read_ply({bytes, file, free_layout}, file, known);
+  });
+}
+
+/// Three more numbers of each vertex, such as its normal.
+struct PlyTriples {
+  std::vector<double> values;  ///< Empty if the file has none.
+  NumberType type;
+};
+
+/// Reads the properties that have these `names`, or else these `synonyms`.
+[[nodiscard]] inline PlyTriples parse_ply_triples(std::string_view bytes, const Path& file,
+                                                  const std::array<std::string_view, 3>& names,
+                                                  const std::array<std::string_view, 3>& synonyms) {
+  return first_reading({false, true}, [&](bool free_layout) {
+    PlyReader reader(bytes, file, free_layout);
+    const PlyElement& vertex = reader.vertices();
+    PlyReader::Triple wanted;
+    for (int k = 0; k < 3; ++k) wanted[k] = vertex.find(false, names[k], synonyms[k]);
+    PlyTriples triples;
+    if (std::ranges::count(wanted, nullptr) > 0) return triples;
+    for (const PlyElement& element : reader.header().elements) {
+      if (&element == &vertex) {
+        triples = {reader.triples(element, wanted), wanted[0]->type};
+      } else {
+        reader.skip(element);
+      }
     }
-  }
-  const NumberType type = channels[0]->type;
-  const bool unit = type.kind == 'f' && std::ranges::all_of(values, [](float x) { return x <= 1; });
-  const float scale = unit ? 255.0F : type.size == 2 ? 1.0F / 257 : 1.0F;
-  std::vector<std::uint32_t> colours(values.size() / 3);
-  for (std::size_t i = 0; i < values.size(); ++i) {
-    const float level = std::round(values[i] * scale);
-    if (!(level >= 0 && level <= 255)) {
-      fail_in(file, "vertex ", i / 3, ": the colour value ", values[i], " is out of range");
-    }
-    colours[i / 3] = colours[i / 3] << 8U | static_cast<std::uint32_t>(level);
-  }
-  return colours;
+    reader.finish();
+    return triples;
+  });
 }
 
 }  // namespace dynsurf::detail

@@ -135,6 +135,7 @@ inline void require_ply_fits(const PlyHeader& header, std::size_t room, const Pa
     header.layout.append(start, text.position()).push_back('\n');
   }
   text.next_line();
+  if (!header.binary) text.require_text();
   require_ply_fits(header, text.rest().size(), text.file());
   return header;
 }

@@ -2,7 +2,7 @@
 /// @file
 /// Faces as a file lists them, and their triangles.
 
-#include <dynsurf/io/detail/file.hpp>
+#include <dynsurf/io/file.hpp>
 #include <dynsurf/mesh/mesh.hpp>
 
 #include <Eigen/Geometry>
@@ -13,12 +13,10 @@
 #include <span>
 #include <vector>
 
-namespace dynsurf {
+namespace dynsurf::detail {
 
 /// The most corners of a concave polygon. Convex ones may have any number.
 inline constexpr Index max_concave_corners = 4096;
-
-namespace detail {
 
 /// Polygons of three or more corners each.
 struct Polygons {
@@ -40,16 +38,19 @@ struct Polygons {
     ends.push_back(end);
     return count >= 3;
   }
-  /// Makes a triangle of every three corners.
+  /// Makes a triangle of every three corners added since the last polygon.
   void close_triangles() {
-    ends.resize(corners.size() / 3);
-    std::ranges::generate(ends, [end = 0]() mutable { return end += 3; });
+    int end = ends.empty() ? 0 : ends.back();
+    const std::size_t before = ends.size();
+    ends.resize(before + (corners.size() - end) / 3);
+    for (int& each : std::span(ends).subspan(before)) each = end += 3;
   }
   bool operator==(const Polygons&) const = default;
 };
 
 /// The same polygons in a form that depends neither on their order nor on their first corners.
-[[nodiscard]] inline Polygons canonical(const Polygons& polygons) {
+template <class = void>
+[[nodiscard]] Polygons canonical(const Polygons& polygons) {
   Polygons turned = polygons;
   auto first = turned.corners.begin();
   for (const int end : turned.ends) {
@@ -75,9 +76,10 @@ struct Polygons {
 }
 
 /// Cuts a polygon of n corners, which need be neither flat nor convex, into n - 2 triangles.
+template <Real Scalar>
 class PolygonCutter {
  public:
-  std::vector<Eigen::Vector3d> points;  ///< The corners' positions, to be set before `cut`.
+  std::vector<Eigen::Vector3<Scalar>> points;  ///< The corners' positions, to be set before `cut`.
 
   /// Writes the triangles' vertex numbers to `out`: a fan if that folds nowhere, or else by ear
   /// clipping in O(n²). False if that would take more than `max_concave_corners`.
@@ -120,7 +122,7 @@ class PolygonCutter {
   };
 
   /// Positive if a, b, c turn as the polygon does.
-  [[nodiscard]] double turn(int a, int b, int c) const {
+  [[nodiscard]] Scalar turn(int a, int b, int c) const {
     return (points[b] - points[a]).cross(points[c] - points[a]).dot(normal_);
   }
 
@@ -136,20 +138,20 @@ class PolygonCutter {
     return true;
   }
 
-  Eigen::Vector3d normal_;
+  Eigen::Vector3<Scalar> normal_;
   std::vector<Corner> ring_;
 };
 
 /// The polygons' triangles, in order. `coordinates` holds x, y and z of each vertex.
 template <Real Scalar>
-[[nodiscard]] Faces triangulate(const Polygons& polygons, const std::vector<Scalar>& coordinates,
+[[nodiscard]] Faces triangulate(const Polygons& polygons, std::span<const Scalar> coordinates,
                                 const Path& file) {
   Faces faces(static_cast<Index>(polygons.corners.size() - 2 * polygons.size()), 3);
   if (polygons.corners.size() == 3 * polygons.size()) {
     std::ranges::copy(polygons.corners, faces.data());
     return faces;
   }
-  PolygonCutter cutter;
+  PolygonCutter<Scalar> cutter;
   int* out = faces.data();
   for (std::size_t p = 0; p < polygons.size(); ++p) {
     cutter.points.clear();
@@ -166,5 +168,4 @@ template <Real Scalar>
   return faces;
 }
 
-}  // namespace detail
-}  // namespace dynsurf
+}  // namespace dynsurf::detail

@@ -8,6 +8,7 @@
 
 #include <glob.h>
 #include <algorithm>
+#include <exception>
 #include <filesystem>
 #include <memory>
 #include <string>
@@ -18,7 +19,7 @@ namespace dynsurf::detail {
 
 /// Either a mesh file for each frame, or one array of positions.
 struct SequenceSource {
-  std::vector<Path> meshes{};
+  Series meshes{};
   Path cache{};
 };
 
@@ -38,6 +39,7 @@ template <class Keep>
 }
 
 /// The file beside `cache` that is named after it, or else the only one that can hold faces.
+/// Empty if that is unclear.
 [[nodiscard]] inline Path faces_beside(const Path& cache) {
   const std::vector<Path> all = those(visible_files(cache.parent_path()), [&](const Path& file) {
     return is_mesh_name(file) || (is_faces_array(file) && file.filename() != cache.filename());
@@ -49,16 +51,12 @@ template <class Keep>
   });
   if (found.empty()) found = those(all, [](const Path& file) { return file.stem() == "faces"; });
   if (found.empty() && all.size() == 1) found = all;
-  if (found.size() != 1) {
-    fail_in(cache, "cannot tell which file holds its faces; put one mesh such as ", stem,
-            ".obj, or ", stem, ".faces.npy, beside it, or name it with --faces");
-  }
-  return found[0];
+  return found.empty() ? Path() : found[0];
 }
 
 /// The meshes that a list names, one a line, relative to the list's folder.
 [[nodiscard]] inline std::vector<Path> parse_list(std::string_view bytes, const Path& list) {
-  TextReader text(bytes, list);
+  TextReader text(bytes, list, TextReader::Extent::header);
   std::vector<Path> meshes;
   while (text.find_word()) {
     const char* const start = text.position();
@@ -85,43 +83,58 @@ template <class Keep>
   return {found.gl_pathv, found.gl_pathv + found.gl_pathc};
 }
 
-/// The sequence among the files of a folder. A mesh without a number beside it is passed over.
-[[nodiscard]] inline SequenceSource folder_source(const Path& folder, bool allow_gaps) {
+/// The point caches among `files`. Other arrays are passed over; one whose header is damaged may
+/// be the cache, so it is an error unless another is.
+[[nodiscard]] inline std::vector<Path> caches_among(const std::vector<Path>& files) {
+  std::exception_ptr damage;
+  const std::vector<Path> caches = those(files, [&](const Path& file) {
+    if (extension_of(file) != ".npy") return is_cache_name(file);
+    if (is_faces_array(file)) return false;
+    try {
+      const std::vector<Index> shape = npy_shape(npy_header(read_array_start(file), file), file);
+      return shape.size() == 3 && shape[2] == 3;
+    } catch (const FileError&) {
+      damage = std::current_exception();
+      return false;
+    }
+  });
+  if (caches.empty() && damage) std::rethrow_exception(damage);
+  return caches;
+}
+
+/// The sequence among the files of a folder. What does not belong to it is passed over.
+[[nodiscard]] inline SequenceSource folder_source(const Path& folder) {
   const std::vector<Path> files = visible_files(folder);
   const std::vector<Path> meshes = those(files, is_mesh_name);
   const std::vector<Path> numbered = those(files, is_numbered_mesh);
-  if (numbered.size() > 1) return {.meshes = order_series(numbered, folder, allow_gaps)};
-  const std::vector<Path> caches = those(files, [&](const Path& file) {
-    if (extension_of(file) != ".npy") return is_cache_name(file);
-    if (is_faces_array(file) || !numbered.empty()) return false;
-    const std::vector<Index> shape = read_array_layout(file).shape;
-    return shape.size() == 3 && shape[2] == 3;
-  });
+  if (numbered.size() > 1) return {.meshes = order_series(without_strays(numbered), folder)};
+  const std::vector<Path> caches = caches_among(files);
   if (caches.size() > 1) {
     fail_in(folder, "holds both ", caches[0].filename().string(), " and ",
             caches[1].filename().string(), "; name the one to read");
   }
   if (caches.size() == 1) return {.cache = caches[0]};
-  if (numbered.size() == 1) return {.meshes = numbered};
+  if (numbered.size() == 1) return {.meshes = {numbered}};
   if (meshes.empty()) fail_in(folder, "the folder holds no OBJ, PLY, OFF or STL files");
   if (meshes.size() > 1) fail_in(folder, "the meshes have no numbers; order them in a list file");
-  return {.meshes = meshes};
+  return {.meshes = {meshes}};
 }
 
 /// The files of the sequence `name`.
-[[nodiscard]] inline SequenceSource find_source(const Path& name, bool allow_gaps) {
+[[nodiscard]] inline SequenceSource find_source(const Path& name) {
   std::error_code error;
-  if (std::filesystem::is_directory(name, error)) return folder_source(name, allow_gaps);
+  if (std::filesystem::is_directory(name, error)) return folder_source(name);
   if (!std::filesystem::exists(name, error) &&
       name.string().find_first_of("*?[") != std::string::npos) {
     const std::vector<Path> meshes = those(expand_glob(name), is_mesh_name);
     if (meshes.empty()) fail_in(name, "no OBJ, PLY, OFF or STL file matches");
     const std::vector<Path> numbered = those(meshes, is_numbered_mesh);
-    return {.meshes = order_series(numbered.size() > 1 ? numbered : meshes, name, allow_gaps)};
+    return {.meshes = order_series(without_strays(numbered.size() > 1 ? numbered : meshes), name)};
   }
-  if (is_mesh_name(name)) return {.meshes = {name}};
+  if (is_mesh_name(name)) return {.meshes = {.files = {name}}};
   if (is_cache_name(name)) return {.cache = name};
-  return {.meshes = parse_list(read_file(name), name)};
+  const std::vector<Path> listed = parse_list(read_file(name), name);
+  return {.meshes = {listed, frame_numbers(listed).value_or(std::vector<double>())}};
 }
 
 }  // namespace dynsurf::detail

@@ -2,12 +2,12 @@
 /// @file
 /// Numbered files, and their order.
 
-#include <dynsurf/io/detail/decimal.hpp>
-#include <dynsurf/io/detail/file.hpp>
+#include <dynsurf/io/detail/numbering.hpp>
 
 #include <algorithm>
-#include <cstdint>
 #include <filesystem>
+#include <iomanip>
+#include <map>
 #include <optional>
 #include <string>
 #include <system_error>
@@ -23,79 +23,98 @@ namespace dynsurf::detail {
   std::vector<Path> files;
   for (const std::filesystem::directory_entry& entry : entries) {
     const Path name = entry.path().filename();
-    if (!name.string().starts_with('.') && !entry.is_directory(error))
+    if (!name.native().starts_with('.') && !entry.is_directory(error)) {
       files.push_back(folder / name);
+    }
   }
-  std::ranges::sort(files);
+  std::sort(files.begin(), files.end());
   return files;
 }
 
 [[nodiscard]] inline bool is_numbered_mesh(const Path& file) {
-  return is_mesh_name(file) && std::ranges::any_of(file.stem().string(), is_digit);
+  return is_mesh_name(file) && std::ranges::any_of(file.stem().native(), is_digit);
 }
 
-/// A path, split into its numbers and the rest.
+/// The whole numbers in a name.
 struct NumberedName {
-  Path path;
-  std::string pattern;  ///< The path with a NUL for each number, and the extension in lower case.
   std::vector<std::uint64_t> numbers;
 
-  explicit NumberedName(const Path& file) : path(file) {
-    const std::string text = Path(file).replace_extension().string();
-    for (auto at = text.begin(); at != text.end();) {
-      const auto end = std::find_if_not(at, text.end(), is_digit);
-      if (const auto number = to_number<std::uint64_t>({at, end})) {
-        numbers.push_back(*number);
-        pattern += '\0';
-        at = end;
-      } else {
-        pattern += *at++;
-      }
+  explicit NumberedName(const Path& file) {
+    for (const SplitName::Number& number : SplitName(file, false).numbers) {
+      numbers.push_back(static_cast<std::uint64_t>(std::min(number.size, 0x1p63L)));
     }
-    pattern += extension_of(file);
   }
 };
 
-/// `files` in the order of their frame numbers. `source` is what the user called them.
-///
-/// The frame number is the one that changes from name to name. If several do, such as a count and
-/// a time stamp, each must differ in every name, and the first counts.
-[[nodiscard]] inline std::vector<Path> order_series(const std::vector<Path>& files,
-                                                    const Path& source, bool allow_gaps) {
-  if (files.size() < 2) return files;
-  std::vector<NumberedName> names(files.begin(), files.end());
-  const auto shown = [&](const NumberedName& name) {
-    const bool one_folder = files.front().parent_path() == files.back().parent_path();
-    return (one_folder ? name.path.filename() : name.path).string();
-  };
-  const auto two_series = [&](const NumberedName& a, const NumberedName& b) {
-    fail_in(source, "two numbered series, as in ", shown(a), " and ", shown(b),
-            "; choose one with a quoted glob or a list file");
-  };
-  for (const NumberedName& name : names) {
-    if (name.pattern != names[0].pattern) two_series(names[0], name);
-  }
-  std::optional<std::size_t> counter;
-  for (std::size_t k = names[0].numbers.size(); k-- > 0;) {
-    const auto number = [k](const NumberedName& name) { return name.numbers[k]; };
-    if (std::ranges::adjacent_find(names, std::not_equal_to{}, number) == names.end()) continue;
-    std::ranges::stable_sort(names, {}, number);
-    const auto twin = std::ranges::adjacent_find(names, {}, number);
-    if (twin != names.end() && counter) two_series(names.front(), names.back());
-    if (twin != names.end()) two_series(twin[0], twin[1]);
-    counter = k;
-  }
-  if (!counter) two_series(names[0], names[1]);
-  std::vector<Path> ordered{names[0].path};
-  for (std::size_t i = 1; i < names.size(); ++i) {
-    const std::uint64_t expected = names[i - 1].numbers[counter.value_or(0)] + 1;
-    if (!allow_gaps && names[i].numbers[counter.value_or(0)] != expected) {
-      fail_in(source, "a gap in the numbering: frame ", expected, " is missing between ",
-              shown(names[i - 1]), " and ", shown(names[i]), " (--allow-gaps reads it anyway)");
+/// The frame number of each file, if the files are two or more of one series.
+[[nodiscard]] inline std::optional<std::vector<double>> frame_numbers(
+    const std::vector<Path>& files) {
+  if (files.size() < 2) return std::nullopt;
+  const Numbering numbering = Numbering::of(files);
+  if (numbering.clash) return std::nullopt;
+  return std::vector<double>(numbering.numbers.begin(), numbering.numbers.end());
+}
+
+/// `files` without those that are alone of their kind beside one series, such as "template_v2.obj".
+/// One that may be a frame which the series lacks stays.
+[[nodiscard]] inline std::vector<Path> without_strays(const std::vector<Path>& files) {
+  std::map<std::string, std::vector<Path>> kinds;
+  for (const Path& file : files) kinds[SplitName(file, true).pattern].push_back(file);
+  const auto is_series = [](const auto& kind) { return kind.second.size() > 1; };
+  if (kinds.size() < 2 || std::ranges::count_if(kinds, is_series) != 1) return files;
+  const auto& [pattern, series] = *std::ranges::find_if(kinds, is_series);
+  const std::vector<double> numbers = frame_numbers(series).value_or(std::vector<double>());
+  if (numbers.empty()) return files;
+  const auto [first, last] = std::ranges::minmax(numbers);
+  for (const auto& [other, members] : kinds) {
+    if (members.size() > 1) continue;
+    const bool same_start = other.starts_with(pattern.substr(0, pattern.rfind('\0') + 1));
+    for (const SplitName::Number& number : SplitName(members[0].filename(), false).numbers) {
+      const auto value = static_cast<double>(number.size);
+      if (value >= first - (same_start ? 1 : 0) && value <= last + 1 &&
+          std::ranges::count(numbers, value) == 0) {
+        return files;
+      }
     }
-    ordered.push_back(names[i].path);
   }
-  return ordered;
+  return series;
+}
+
+/// Files in the order of their frame numbers.
+struct Series {
+  std::vector<Path> files{};
+  std::vector<double> numbers{};  ///< Of each file; empty if they have none.
+  std::string gap{};              ///< The first gap in the numbering, in words; empty if none.
+};
+
+/// Orders `files`. `source` is what the user called them.
+/// @throws FileError if they are not one series.
+[[nodiscard]] inline Series order_series(const std::vector<Path>& files, const Path& source) {
+  if (files.size() < 2) return {files};
+  const Numbering numbering = Numbering::of(files);
+  const auto shown = [&](std::size_t i) -> std::string {
+    return files.front().parent_path() == files.back().parent_path() ? files[i].filename()
+                                                                     : files[i];
+  };
+  if (const auto& clash = numbering.clash) {
+    fail_in(source, "two numbered series, as in ", shown(clash->first), " and ",
+            shown(clash->second), "; choose one with a quoted glob or a list file");
+  }
+  Series series;
+  for (const std::size_t i : numbering.order) {
+    series.files.push_back(files[i]);
+    series.numbers.push_back(static_cast<double>(numbering.numbers[i]));
+  }
+  if (const std::size_t gap = numbering.gap; gap > 0) {
+    const double expected = series.numbers[gap - 1] + numbering.step;
+    series.gap =
+        concat("a gap in the numbering: ",
+               expected < series.numbers[gap]
+                   ? concat("frame ", std::setprecision(15), expected, " is missing")
+                   : "the step shrinks",
+               " between ", shown(numbering.order[gap - 1]), " and ", shown(numbering.order[gap]));
+  }
+  return series;
 }
 
 }  // namespace dynsurf::detail

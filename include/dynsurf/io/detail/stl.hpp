@@ -17,8 +17,8 @@ namespace dynsurf::detail {
 inline constexpr std::size_t stl_header_bytes = 84;  ///< 80 of any kind, then the facet count.
 inline constexpr std::size_t stl_facet_bytes = 50;   ///< A normal, three corners and two spare.
 
-template <Real Scalar>
-[[nodiscard]] std::vector<Scalar> text_stl_corners(std::string_view bytes, const Path& file) {
+[[nodiscard]] inline std::vector<double> text_stl_corners(std::string_view bytes,
+                                                          const Path& file) {
   TextReader text(bytes, file);
   const auto next_word = [&] {
     text.find_word();
@@ -28,7 +28,7 @@ template <Real Scalar>
     const std::string found = next_word();
     if (found != wanted) text.unexpected(found, excerpt(wanted));
   };
-  std::vector<Scalar> coordinates;
+  std::vector<double> coordinates;
   do {
     expect("solid");
     text.next_line();
@@ -45,7 +45,7 @@ template <Real Scalar>
       expect("loop");
       for (int corner = 0; corner < 3; ++corner) {
         expect("vertex");
-        for (int k = 0; k < 3; ++k) coordinates.push_back(text.real<Scalar>());
+        for (int k = 0; k < 3; ++k) coordinates.push_back(text.real());
       }
       expect("endloop");
       expect("endfacet");
@@ -55,33 +55,35 @@ template <Real Scalar>
   return coordinates;
 }
 
-template <Real Scalar>
-[[nodiscard]] std::vector<Scalar> binary_stl_corners(std::string_view bytes, const Path& file) {
+[[nodiscard]] inline std::vector<double> binary_stl_corners(std::string_view bytes,
+                                                            const Path& file) {
   if (bytes.size() < stl_header_bytes) fail_in(file, "the file is truncated in its header");
   const std::size_t facets = from_bytes<std::uint32_t>(&bytes[stl_header_bytes - 4]);
   const std::size_t held = (bytes.size() - stl_header_bytes) / stl_facet_bytes;
-  if (facets != held) {
+  const std::size_t end = stl_header_bytes + facets * stl_facet_bytes;
+  if (facets > held || (facets < held && !is_padding(bytes.substr(end)))) {
     fail_in(file, "the header claims ", facets, " facets but the file holds ", held,
             ": it is truncated or damaged");
   }
-  std::vector<Scalar> coordinates(9 * facets);
+  if (facets > 0 && bytes.find_first_not_of('\0', end - stl_facet_bytes) >= end) {
+    fail_in(file, "the last of its ", facets, " facets is blank: the file runs into zeros");
+  }
+  std::vector<double> coordinates(9 * facets);
   for (std::size_t f = 0; f < facets; ++f) {
     const char* const corners = &bytes[stl_header_bytes + f * stl_facet_bytes + 12];
     for (std::size_t k = 0; k < 9; ++k) coordinates[9 * f + k] = from_bytes<float>(corners + 4 * k);
   }
-  require_finite<Scalar>(coordinates, file);
+  require_finite(coordinates, file);
   return coordinates;
 }
 
 /// Three vertices of its own for every facet.
-template <Real Scalar>
-[[nodiscard]] ParsedMesh<Scalar> parse_stl(std::string_view bytes, const Path& file) {
+[[nodiscard]] inline ParsedMesh parse_stl(std::string_view bytes, const Path& file) {
   // A binary header may begin with "solid" too, but its facet count ends in a control character.
   const bool binary = std::ranges::any_of(bytes.substr(0, stl_header_bytes),
                                           [](unsigned char c) { return c < '\t'; });
-  ParsedMesh<Scalar> mesh;
-  mesh.coordinates =
-      binary ? binary_stl_corners<Scalar>(bytes, file) : text_stl_corners<Scalar>(bytes, file);
+  ParsedMesh mesh;
+  mesh.coordinates = binary ? binary_stl_corners(bytes, file) : text_stl_corners(bytes, file);
   mesh.polygons.corners.resize(mesh.vertex_count());
   std::iota(mesh.polygons.corners.begin(), mesh.polygons.corners.end(), 0);
   mesh.polygons.close_triangles();

@@ -3,11 +3,13 @@
 /// Words and numbers from lines of text, with errors that name the line.
 
 #include <dynsurf/io/detail/decimal.hpp>
-#include <dynsurf/io/detail/file.hpp>
+#include <dynsurf/io/file.hpp>
 
 #include <algorithm>
 #include <cmath>
 #include <cstdint>
+#include <exception>
+#include <initializer_list>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -27,11 +29,35 @@ namespace dynsurf::detail {
   return text.substr(0, text.find_last_not_of(blanks) + 1);
 }
 
+/// Whether `bytes` are only what a program may fill up a binary file with.
+[[nodiscard]] inline bool is_padding(std::string_view bytes) {
+  return trimmed(bytes, {" \r\n\x1a\0", 5}).empty();
+}
+
+/// What `parse(way)` gives for the first of `ways` to read a file that works.
+/// @throws FileError of the first way, which is the usual one, if none does.
+template <class Way, class Parse>
+[[nodiscard]] auto first_reading(std::initializer_list<Way> ways, const Parse& parse) {
+  std::exception_ptr failure;
+  for (const Way& way : ways) {
+    try {
+      return parse(way);
+    } catch (const FileError&) {
+      if (!failure) failure = std::current_exception();
+    }
+  }
+  std::rethrow_exception(failure);
+}
+
 /// A cursor over UTF-8 text whose lines end in LF, CRLF or CR. It does not own the text.
 class TextReader {
  public:
+  /// What follows a header may be binary.
+  enum class Extent : std::uint8_t { whole, header };
+
   /// `file` is the name for messages.
-  TextReader(std::string_view text, Path file) : file_(std::move(file)) {
+  TextReader(std::string_view text, Path file, Extent extent = Extent::whole)
+      : file_(std::move(file)) {
     if (text.starts_with("\xff\xfe") || text.starts_with("\xfe\xff")) {
       fail_in(file_, "the text is UTF-16; save it as UTF-8");
     }
@@ -44,11 +70,25 @@ class TextReader {
         !text.substr(first).starts_with("\r\n")) {
       newline_ = text[first];
     }
+    if (extent == Extent::whole) require_text();
   }
+
+  /// Throws if the rest holds a zero byte, as a file does whose writing or copying broke off.
+  void require_text() {
+    const std::size_t zero = rest().find('\0');
+    if (zero == std::string_view::npos) return;
+    at_ += zero;
+    fail("found binary data where text should be: the file runs into zeros, or is not UTF-8");
+  }
+
+  /// From now on a word or number may stand on a later line.
+  void ignore_line_ends(bool ignore) { across_lines_ = ignore; }
 
   [[nodiscard]] const Path& file() const { return file_; }
   /// All that has not been read.
   [[nodiscard]] std::string_view rest() const { return {at_, end_}; }
+  /// The byte that ends a line.
+  [[nodiscard]] char newline() const { return newline_; }
   [[nodiscard]] const char* position() const { return at_; }
   void seek(const char* position) { at_ = position; }
 
@@ -86,6 +126,7 @@ class TextReader {
 
   /// Reads the line's next word; empty if there is none.
   std::string_view word() {
+    if (across_lines_) find_word();
     skip_blanks();
     const char* const start = at_;
     skip_word();
@@ -100,23 +141,23 @@ class TextReader {
     return found;
   }
 
-  /// Moves past what is left of the current word.
+  /// Moves past what is left of the current word. The # in Visual C's "1.#QNAN" starts no comment.
   void skip_word() {
-    while (at_ != end_ && !is_space(*at_) && *at_ != '#' && !continues()) ++at_;
+    while (at_ != end_ && !is_space(*at_) && !starts_comment() && !continues()) ++at_;
   }
 
   /// Reads the line's next word as a finite number.
-  template <Real Scalar>
+  template <Real Scalar = double>
   Scalar real() {
-    Scalar value{};
+    double value = 0;
     if (end_ - at_ > decimal_lookahead) [[likely]] {
       const char* const next = short_decimal(*at_ == ' ' ? at_ + 1 : at_, value);
       if (next != nullptr && is_space(*next)) [[likely]] {
         at_ = next;
-        return value;
+        return static_cast<Scalar>(value);
       }
     }
-    return any_real<Scalar>();
+    return static_cast<Scalar>(any_real());
   }
 
   /// Reads the line's next word, up to `stop`, as a whole number.
@@ -153,6 +194,10 @@ class TextReader {
     return code <= ' ' && ((spaces >> code) & 1U) != 0;
   }
 
+  [[nodiscard]] bool starts_comment() const {
+    return *at_ == '#' && (at_ == begin_ || at_[-1] != '.');
+  }
+
   /// Whether a backslash here joins the next line to this one.
   [[nodiscard]] bool continues() const {
     return *at_ == '\\' && end_ - at_ > 1 && (at_[1] == '\n' || at_[1] == '\r');
@@ -170,15 +215,16 @@ class TextReader {
     }
   }
 
-  template <Real Scalar>
-  [[gnu::noinline]] Scalar any_real() {
+  [[gnu::noinline]] double any_real() {
     const std::string_view text = word();
-    const std::optional<Scalar> value = to_number<Scalar>(text);
+    const std::optional<double> value =
+        text.find(".#") == std::string_view::npos ? to_number<double>(text) : std::nan("");
     if (!value) {
       const bool comma = text.find(',') != std::string_view::npos;
       unexpected(text, comma ? "a number with a decimal point" : "a number");
     }
     if (!std::isfinite(*value)) fail(excerpt(text), " is not a finite number");
+    if (std::abs(*value) > max_coordinate) fail(excerpt(text), " is too large to be a measurement");
     return *value;
   }
 
@@ -195,6 +241,7 @@ class TextReader {
   const char* at_ = nullptr;
   const char* end_ = nullptr;
   char newline_ = '\n';
+  bool across_lines_ = false;
 };
 
 }  // namespace dynsurf::detail

@@ -1,13 +1,13 @@
 #pragma once
 /// @file
-/// A choice of frames.
+/// Which frames of a sequence on disk to read and how, and the errors that an option can mend.
 
-#include <dynsurf/core/error.hpp>
 #include <dynsurf/io/detail/decimal.hpp>
+#include <dynsurf/io/file.hpp>
 
+#include <algorithm>
 #include <array>
 #include <optional>
-#include <string>
 #include <string_view>
 
 namespace dynsurf {
@@ -36,5 +36,32 @@ struct FrameRange {
           "' is not A:B or A:B:STEP, with A and B from 0 and STEP from 1");
   return {numbers[0].value_or(0), numbers[1], numbers[2].value_or(1)};
 }
+
+/// Options of `FileSequence`.
+struct SequenceOptions {
+  FrameRange frames{};        ///< The frames to use.
+  bool allow_gaps = false;    ///< Accept numbered files with numbers missing.
+  bool weld_stl = false;      ///< As in `ReadMeshOptions`.
+  Path faces{};               ///< A point cache's mesh or faces array, if not the one beside it.
+  bool allow_points = false;  ///< As in `ReadMeshOptions`. Point clouds are never tracked.
+};
+
+/// A frame was asked for as part of a tracked sequence, but has a connectivity of its own.
+class NotTracked : public FileError {
+ public:
+  using FileError::FileError;
+};
+
+/// A frame is missing from a series of files. `SequenceOptions::allow_gaps` reads it anyway.
+class NumberingGap : public FileError {
+ public:
+  using FileError::FileError;
+};
+
+/// It is unclear which file holds a point cache's faces. `SequenceOptions::faces` names it.
+class FacesNotFound : public FileError {
+ public:
+  using FileError::FileError;
+};
 
 }  // namespace dynsurf

@@ -1,11 +1,11 @@
 #pragma once
 /// @file
-/// Reading a file, with errors that name it.
+/// Reading a file, and errors that name it.
 
 #include <dynsurf/core/error.hpp>
 
-#include <algorithm>
 #include <cerrno>
+#include <concepts>
 #include <cstdint>
 #include <filesystem>
 #include <fstream>
@@ -25,14 +25,8 @@ namespace detail {
 
 /// `message` with a '?' for each control character, such as a name or a file may bring.
 [[nodiscard]] inline std::string one_line(std::string message) {
-  std::ranges::replace_if(message, [](unsigned char c) { return c < ' ' || c == 0x7f; }, '?');
+  for (char& c : message) c = static_cast<unsigned char>(c) < ' ' || c == 0x7f ? '?' : c;
   return message;
-}
-
-/// Throws "FILE: parts".
-template <class Failure = FileError, class... Parts>
-[[noreturn]] void fail_in(const Path& file, const Parts&... parts) {
-  throw Failure(one_line(concat(file.string(), ": ", parts...)));
 }
 
 /// What `errno` says.
@@ -45,9 +39,28 @@ template <class Failure = FileError, class... Parts>
   return result;
 }
 
+}  // namespace detail
+
+/// Throws a `Failure` whose message is the one line "FILE: parts".
+template <class Failure = FileError, class... Parts>
+[[noreturn, gnu::cold]] void fail_in(const Path& file, const Parts&... parts) {
+  throw Failure(detail::one_line(concat(file.native(), ": ", parts...)));
+}
+
+/// Returns `work()`, which uses what `file` holds.
+/// @throws FileError that names the file, in place of an `InvalidInput`.
+template <std::invocable Work>
+auto blame(const Path& file, const Work& work) {
+  try {
+    return work();
+  } catch (const InvalidInput& error) {
+    fail_in(file, error.what());
+  }
+}
+
 /// The extension in lower case, with its dot.
 [[nodiscard]] inline std::string extension_of(const Path& file) {
-  return lower_case(file.extension().string());
+  return detail::lower_case(file.extension().native());
 }
 
 /// Whether the name is that of a mesh in a format that is read and written.
@@ -55,6 +68,19 @@ template <class Failure = FileError, class... Parts>
   const std::string extension = extension_of(file);
   return extension == ".obj" || extension == ".ply" || extension == ".off" || extension == ".stl";
 }
+
+/// The name of a file or folder without the folders above it: what a result may show to others.
+[[nodiscard]] inline std::string display_name(const Path& path) {
+  std::error_code ignored;
+  const Path whole = std::filesystem::absolute(path, ignored).lexically_normal();
+  return (whole.has_filename() ? whole : whole.parent_path()).filename();
+}
+
+namespace detail {
+
+using dynsurf::extension_of;
+using dynsurf::fail_in;
+using dynsurf::is_mesh_name;
 
 inline void require_mesh_name(const Path& file) {
   if (!is_mesh_name(file)) fail_in(file, "a mesh's name must end in .obj, .ply, .off or .stl");
@@ -64,9 +90,14 @@ inline void require_mesh_name(const Path& file) {
 [[nodiscard]] inline std::uint64_t file_length(const Path& file) {
   std::error_code error;
   const std::uint64_t length = std::filesystem::file_size(file, error);
+  if (!error) return length;
   if (error == std::errc::not_supported) fail_in(file, "cannot read: not a regular file");
-  if (error) fail_in(file, "cannot read: ", error.message());
-  return length;
+  std::error_code no_link;
+  const Path target = std::filesystem::read_symlink(file, no_link);
+  if (!no_link && error == std::errc::no_such_file_or_directory) {
+    fail_in(file, "cannot read: it is a broken link to ", target.native());
+  }
+  fail_in(file, "cannot read: ", error.message());
 }
 
 /// `count` bytes from `offset` on.
