@@ -70,6 +70,12 @@ Index read_all(const FileSequence<float>& opened, const Workspace& /*folder*/) {
   return sequence.size();
 }
 
+/// Reads frame 0 alone, with its faces.
+Index read_one(const FileSequence<float>& sequence, const Workspace& /*folder*/) {
+  benchmark::DoNotOptimize(read_mesh<float>(sequence.path(0)));
+  return 1;
+}
+
 #ifdef DYNSURF_HAS_TINYOBJLOADER
 Index read_with_tinyobjloader(const FileSequence<float>& sequence, const Workspace& /*folder*/) {
   tinyobj::ObjReaderConfig config;
@@ -110,6 +116,13 @@ Index label_round_trip(const FileSequence<float>& sequence, const Workspace& fol
 [[maybe_unused]] const bool registered = [] {
   for (const std::string name : {"samba", "crane-hulls"}) {
     add_obj("read_obj/" + name, [=](const Workspace&) { return capture(name); }, true);
+    const Source first = [=](const Workspace&) {
+      return FileSequence<float>(capture(name)).path(0);
+    };
+    add("read_mesh/" + name + "/dynsurf", first, read_one);
+#ifdef DYNSURF_HAS_TINYOBJLOADER
+    add("read_mesh/" + name + "/tinyobjloader", first, read_with_tinyobjloader);
+#endif
   }
   for (const int side : {32, 316}) {
     const std::string size = "/v" + std::to_string(side * side);

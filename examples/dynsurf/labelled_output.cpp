@@ -31,12 +31,15 @@ void write_labelling(OutputFolder& out, const Mesh<float>& mesh, const Eigen::Ro
 }
 
 void spare_own_labels(const Path& folder) {
-  const Path file = folder / "labels.csv";
-  std::error_code ignored;
-  if (!std::filesystem::is_regular_file(file, ignored)) return;
-  const std::string text = read_file(file);
-  if (!text.starts_with("vertex,label,confidence") && std::ranges::count(text, '\n') > 1) {
-    fail_in(file, "cannot write: these labels are no earlier result; choose another folder");
+  for (const auto& [name, mark] : {std::pair{"labels.csv", "vertex,label,confidence"},
+                                   {"labels.ply", "property float confidence"}}) {
+    std::error_code ignored;
+    if (!std::filesystem::is_regular_file(folder / name, ignored)) continue;
+    const std::string text = read_file(folder / name);
+    if (text.find(mark) == std::string::npos && std::ranges::count(text, '\n') > 1) {
+      fail_in(folder / name,
+              "cannot write: these labels are no earlier result; choose another folder");
+    }
   }
 }
 

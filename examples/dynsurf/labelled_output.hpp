@@ -18,7 +18,8 @@ namespace dynsurf::cli {
 void write_labelling(OutputFolder& out, const Mesh<float>& mesh, const Eigen::RowVector3d& offset,
                      const std::vector<std::string>& classes, const Labelling& vertices);
 
-/// Throws if `folder` has a labels.csv that is no earlier result: someone's own labels.
+/// Throws if `folder` has a labels.csv or labels.ply that is no earlier result: someone's own
+/// labels.
 void spare_own_labels(const Path& folder);
 
 /// Each class's share of the area of `mesh`, its vertices and its mean confidence over that area,

@@ -62,6 +62,18 @@ TEST_CASE("captures are told tracked or raw", "[captures]") {
   }
 }
 
+TEST_CASE("a real OBJ file that is cut at a line's end is refused", "[captures]") {
+  for (const std::string name : {"samba", "bouncing", "heart", "crane-hulls", "dancer"}) {
+    const std::string whole = read_file(FileSequence<float>(capture(name)).path(1));
+    const std::size_t faces = whole.find("\nf ");
+    for (const std::size_t tenths : {1, 3, 5, 7, 9}) {
+      CAPTURE(name, tenths);
+      const std::size_t end = whole.find('\n', faces + (whole.size() - faces) * tenths / 10);
+      CHECK_THROWS_WITH(parse_mesh(whole.substr(0, end + 1), "a.obj"), says("is truncated"));
+    }
+  }
+}
+
 TEST_CASE("a capture's labels fit no other capture", "[captures]") {
   CHECK(read_labels(capture("samba.labels.csv"), 9971).class_names ==
         std::vector<std::string>{"non-rigid", "rigid"});

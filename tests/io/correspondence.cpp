@@ -134,6 +134,22 @@ TEST_CASE(
   CHECK(wrong_labels(far, far.mesh) == 0);
 }
 
+TEST_CASE("a vertex whose copies differ in colour has no label") {
+  Copy copy(sheet());
+  copy.split();
+  const int vertex = copy.source[300];
+  while (class_of(copy.source[300]) == class_of(vertex)) ++copy.source[300];
+  CHECK(painted_classes(copy, sheet())[vertex] == -1);
+  CHECK(wrong_labels(copy, sheet()) == 1);
+}
+
+TEST_CASE("another pose is refused if even two of its vertices have changed numbers") {
+  Copy copy(sheet(2));
+  copy.mesh.vertices.row(25).swap(copy.mesh.vertices.row(375));
+  for (int& v : copy.mesh.faces.reshaped()) v = v == 25 || v == 375 ? 400 - v : v;
+  CHECK_THROWS_WITH(painted_classes(copy, sheet()), says("cannot be matched"));
+}
+
 TEST_CASE("a painted mesh of another shape is refused, with both files named") {
   Copy later(sheet(2));
   later.renumber();

@@ -106,6 +106,7 @@ TEST_CASE("signs and decimal times in names sort by value") {
   in_order({"0.93s", "0.97s", "1.00s", "1.03s"});
   in_order({"t0,08", "t0,1", "t0,12"});
   in_order({"t=5e-05", "t=0.0001", "t=0.00015"});
+  in_order({"t0p125", "t0p25", "t0p375"});
   in_order({"v1.9", "v1.10", "v1.11"});
   CHECK_THROWS_WITH(Named({"0.25.obj", "0.5.obj", "0.75.obj", "1.25.obj"}).frames(),
                     says("frame 1 is missing between 0.75.obj and 1.25.obj"));

@@ -113,11 +113,7 @@ TEST_CASE("long runs of OBJ lines read as each line does alone") {
 TEST_CASE("an OBJ file that stops in mid-surface is refused, unless it says that it ends") {
   const Workspace folder;
   Mesh<double> mesh = shapes::plane(20);
-  std::vector<std::array<int, 3>> faces(mesh.faces.rows());
-  for (Index f = 0; f < mesh.faces.rows(); ++f) std::copy_n(&mesh.faces(f, 0), 3, faces[f].data());
-  std::ranges::sort(faces);
-  mesh.faces.resize(mesh.faces.rows() / 2, 3);
-  for (Index f = 0; f < mesh.faces.rows(); ++f) std::ranges::copy(faces[f], &mesh.faces(f, 0));
+  mesh.faces = mesh.faces.topRows(mesh.faces.rows() / 2).eval();
   write_mesh(folder / "a.obj", mesh);
   CHECK(read_mesh(folder / "a.obj").faces == mesh.faces);
   CHECK_THROWS_WITH(parse_mesh(replaced(contents(folder / "a.obj"), "# end\n", ""), "a.obj"),

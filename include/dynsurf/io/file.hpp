@@ -100,15 +100,17 @@ inline void require_mesh_name(const Path& file) {
   fail_in(file, "cannot read: ", error.message());
 }
 
-/// `count` bytes from `offset` on.
+/// `count` bytes from `offset` on, in a string with room for `capacity`.
 [[nodiscard]] inline std::string read_part(const Path& file, std::uint64_t offset,
-                                           std::uint64_t count) {
+                                           std::uint64_t count, std::uint64_t capacity = 0) {
   if (count > max_file_bytes) {
     fail_in(file, count, " bytes are more than the limit of ", max_file_bytes, " for one read");
   }
   std::ifstream stream(file, std::ios::binary);
   if (!stream) fail_in(file, "cannot read: ", system_reason());
-  std::string bytes(count, '\0');
+  std::string bytes;
+  bytes.reserve(capacity);
+  bytes.resize(count);
   if (offset > 0) stream.seekg(static_cast<std::streamoff>(offset));
   if (!stream.read(bytes.data(), static_cast<std::streamsize>(count))) {
     fail_in(file, "cannot read: ", stream.eof() ? "the file has been cut short" : system_reason());

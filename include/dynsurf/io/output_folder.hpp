@@ -50,9 +50,7 @@ class OutputFolder {
   /// Creates `folder` if need be. None of the `inputs` will be replaced or removed.
   /// @throws FileError if it cannot be written to, or another `OutputFolder` has it.
   explicit OutputFolder(Path folder, const std::vector<Path>& inputs = {})
-      : folder_(std::move(folder)),
-        claim_(named(folder_)),
-        partial_(detail::partial_name(folder_)) {
+      : folder_(std::move(folder)), claim_(folder_), partial_(detail::partial_name(folder_)) {
     std::error_code error;
     for (const Path& input : inputs)
       inputs_.insert(std::filesystem::weakly_canonical(input, error));
@@ -129,11 +127,6 @@ class OutputFolder {
 
  private:
   static constexpr std::string_view list_name = ".dynsurf-frames";
-
-  static const Path& named(const Path& folder) {
-    require(!folder.empty(), "the output folder's name is empty");
-    return folder;
-  }
 
   /// A frame's line in the list.
   static std::string entry(const Path& frame) {

@@ -39,7 +39,7 @@ template <Real Scalar = double>
 /// far from the origin that floats would lose its shape.
 template <Real Scalar = double>
 [[nodiscard]] Mesh<Scalar> read_mesh(const Path& file, const ReadMeshOptions& options = {}) {
-  return parse_mesh<Scalar>(read_file(file), file, options);
+  return parse_mesh<Scalar>(detail::read_mesh_file(file), file, options);
 }
 
 #ifdef DYNSURF_SEPARATE_COMPILATION

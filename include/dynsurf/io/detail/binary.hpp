@@ -39,11 +39,25 @@ void append_bytes(std::string& bytes, T value) {
   bytes.append(copy.data(), sizeof(T));
 }
 
+/// Converts the `count` native `From`s at `bytes`. Compilers vectorise blocks of a fixed size.
+template <class From, class To>
+void convert_numbers(const void* bytes, std::size_t count, To* to) {
+  const auto convert = [&]<std::size_t Size>(std::size_t first, std::array<From, Size> block) {
+    std::memcpy(block.data(), static_cast<const char*>(bytes) + first * sizeof(From), sizeof block);
+    for (std::size_t k = 0; k < Size; ++k) to[first + k] = static_cast<To>(block[k]);
+  };
+  std::size_t i = 0;
+  for (; i + 8 <= count; i += 8) convert(i, std::array<From, 8>{});
+  for (; i < count; ++i) convert(i, std::array<From, 1>{});
+}
+
 /// A type of number that a file's header names.
 struct NumberType {
   char kind = 'f';       ///< 'f' for floating point, 'i' for signed, 'u' for unsigned.
   std::size_t size = 4;  ///< Bytes: 4 or 8, and for whole numbers also 1 or 2.
   std::endian order = std::endian::little;
+
+  bool operator==(const NumberType&) const = default;
 
   /// Calls `use` with a zero of the C++ type.
   template <class Use>
@@ -67,6 +81,10 @@ struct NumberType {
   void decode(std::string_view bytes, std::size_t count, std::size_t stride, Scalar* to,
               std::size_t step = 1) const {
     visit([&]<class T>(T) {
+      if (std::floating_point<T> && stride == sizeof(T) && step == 1 &&
+          order == std::endian::native) {
+        return convert_numbers<T>(bytes.data(), count, to);
+      }
       for (std::size_t i = 0; i < count; ++i) {
         to[i * step] = static_cast<Scalar>(from_bytes<T>(&bytes[i * stride], order));
       }

@@ -11,6 +11,7 @@
 #include <filesystem>
 #include <list>
 #include <system_error>
+#include <utility>
 #include <vector>
 
 namespace dynsurf::detail {
@@ -22,6 +23,7 @@ class ClaimedFolder {
   /// @throws FileError if it cannot be created, or another run has it.
   explicit ClaimedFolder(const Path& folder) {
     namespace fs = std::filesystem;
+    require(!folder.empty(), "the output folder's name is empty");
     const auto held = Unfinished::hold();
     std::error_code error;
     std::vector<Path> missing;

@@ -43,18 +43,19 @@ struct Correspondence {
 /// points, however stretched the triangles are; that on an edge of other faces holds many.
 template <Real Scalar>
 [[nodiscard]] bool joins_neighbours(const Faces& faces, const Vertices<Scalar>& points) {
-  constexpr Index samples = 64;
-  constexpr Index crowd = 16;  // Points.
+  constexpr Index samples = 48;  // Edges.
+  constexpr Index crowd = 16;    // Points.
+  const std::vector<Index> probes = evenly_spaced(points.rows(), 1500);
   const std::vector<Index> picks = evenly_spaced(faces.rows(), samples);
   Index crowded = 0;
   for (Index i = 0; i < std::ssize(picks); ++i) {
     const Eigen::RowVector3<Scalar> a = points.row(faces(picks[i], i % 3));
     const Eigen::RowVector3<Scalar> b = points.row(faces(picks[i], (i + 1) % 3));
     Index inside = 0;
-    for (Index v = 0; v < points.rows(); ++v) {
+    for (const Index v : probes) {
       inside += (points.row(v) - a).dot(points.row(v) - b) < 0 ? 1 : 0;
     }
-    crowded += inside > crowd ? 1 : 0;
+    crowded += inside > 2 && inside * points.rows() > crowd * std::ssize(probes) ? 1 : 0;
   }
   return 3 * crowded <= std::ssize(picks);
 }

@@ -78,7 +78,7 @@ void FileSequence<Scalar>::choose(const FrameRange& range) {
 
 template <Real Scalar>
 detail::ParsedFrame FileSequence<Scalar>::read(Index t) const {
-  return shared_->meshes->parse(read_file(path(t)), path(t));
+  return shared_->meshes->parse(detail::read_mesh_file(path(t)), path(t));
 }
 
 template <Real Scalar>
@@ -190,7 +190,8 @@ std::vector<std::string> bad_frames(const Path& name, const SequenceOptions& opt
     if (cache) {
       problems[i] = problem_of([&] { return cache->template vertices<double>(i); });
     } else if (problems[i].empty()) {
-      problems[i] = problem_of([&] { return meshes->parse(read_file(files[i]), files[i]); });
+      problems[i] =
+          problem_of([&] { return meshes->parse(detail::read_mesh_file(files[i]), files[i]); });
     }
     counter.advance();
   });

@@ -43,9 +43,9 @@ class NameColumn {
 
  private:
   int identify(std::string_view cell, const CsvReader& row) {
-    const std::string name = whole_spelling(cell);
-    if (const auto known = ids_by_name_.find(name); known != ids_by_name_.end())
+    if (const auto known = ids_by_name_.find(cell); known != ids_by_name_.end())
       return known->second;
+    const std::string name = whole_spelling(cell);
     if (!is_utf8(name)) row.fail("the ", column_, " is not UTF-8; save the file as CSV UTF-8");
     if (is_missing_value(name)) {
       row.fail("the ", column_, ' ', excerpt(name), " is how a program marks a missing value; ",
@@ -59,7 +59,7 @@ class NameColumn {
 
   std::string_view column_;
   std::vector<int> ids_;
-  std::map<std::string, int> ids_by_name_;
+  std::map<std::string, int, std::less<>> ids_by_name_;
   DistinctNames distinct_;
 };
 

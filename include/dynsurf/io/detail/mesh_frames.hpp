@@ -4,6 +4,7 @@
 
 #include <dynsurf/io/read_mesh.hpp>
 
+#include <algorithm>
 #include <mutex>
 #include <string>
 #include <utility>
@@ -35,8 +36,10 @@ class MeshFrames {
     const std::vector<int>& corners = first_.polygons.corners;
     if (!corners.empty() && std::ssize(corners) == first_.vertex_count() &&
         first_.unused_count() == 0) {
-      soup_ = welded_points(first_).welded_of;
-      unconnected_stl_ = extension_of(file_) == ".stl" && soup_.back() + 1 == std::ssize(soup_);
+      const auto welded = welded_points(first_);
+      for (const int place : welded.welded_of) first_copies_.push_back(welded.original_of[place]);
+      unconnected_stl_ =
+          extension_of(file_) == ".stl" && welded.original_of.size() == corners.size();
     }
   }
 
@@ -52,13 +55,22 @@ class MeshFrames {
     if (!frame.tracked) {
       require_whole({mesh, bytes, file}, first());
       require_whole(first(), {mesh, bytes, file});
-    } else if (!soup_.empty()) {
-      frame.tracked = !unconnected_stl_ && welded_points(mesh).welded_of == soup_;
+    } else if (!first_copies_.empty()) {
+      frame.tracked = !unconnected_stl_ && corners_coincide(mesh);
     }
     return frame;
   }
 
  private:
+  [[nodiscard]] bool corners_coincide(const ParsedMesh& mesh) const {
+    const double* point = mesh.coordinates.data();
+    for (const Index first : first_copies_) {
+      if (!std::equal(point, point + 3, &mesh.coordinates[3 * first])) return false;
+      point += 3;
+    }
+    return true;
+  }
+
   [[nodiscard]] bool same_polygons(const Polygons& polygons) const {
     if (polygons.corners.size() != first_.polygons.corners.size()) return false;
     if (polygons == first_.polygons) return true;
@@ -70,7 +82,7 @@ class MeshFrames {
   Path file_;
   ReadMeshOptions options_;
   ParsedMesh first_;
-  std::vector<int> soup_;
+  std::vector<int> first_copies_;  // Of each corner, if the triangles are separate.
   bool unconnected_stl_ = false;
   mutable std::once_flag sorted_once_;
   mutable Polygons sorted_;

@@ -16,6 +16,15 @@
 
 namespace dynsurf::detail {
 
+/// The bytes of a mesh file, in a block that is larger than all that parsing allocates. The spare
+/// room is never touched. But glibc keeps twice its largest freed block (mallopt(3)), so the next
+/// file finds its pages mapped, which is 1.5 times as fast.
+[[nodiscard]] inline std::string read_mesh_file(const Path& file) {
+  constexpr std::uint64_t largest_kept = 30'000'000;  // Bytes.
+  const std::uint64_t length = file_length(file);
+  return read_part(file, 0, length, std::min(4 * length, largest_kept));
+}
+
 /// The vertices, with those at equal positions joined.
 template <Real Scalar = double>
 [[nodiscard]] Welded<Scalar> welded_points(const ParsedMesh& mesh) {

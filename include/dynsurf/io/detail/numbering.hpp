@@ -27,7 +27,7 @@ struct SplitName {
   std::string pattern;  ///< With a NUL for each number, and the extension in lower case.
   std::vector<Number> numbers;
 
-  /// With `decimals` "1.5" and "1.5e-3" are one number each, and otherwise two and three.
+  /// With `decimals` "1.5", "1,5", "1p5" and "1.5e-03" are one number each.
   SplitName(const Path& file, bool decimals) {
     const std::string text = Path(file).replace_extension();
     for (const char* at = text.c_str(); *at != '\0';) {
@@ -53,7 +53,7 @@ struct SplitName {
   static const char* read_fraction(const char* at, Number& number) {
     long double unit = 1;
     const char* const start = at;
-    if ((*at == '.' || *at == ',') && is_digit(at[1])) {
+    if ((*at == '.' || *at == ',' || *at == 'p') && is_digit(at[1])) {
       for (++at; is_digit(*at); ++at) number.size += (*at - '0') * (unit /= 10);
     }
     if ((*at == 'e' || *at == 'E') && (at[1] == '+' || at[1] == '-') && is_digit(at[2]) &&

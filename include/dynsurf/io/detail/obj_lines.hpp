@@ -26,6 +26,7 @@ class LineWords {
 
   explicit LineWords(const char* line) : line_(line) {
 #ifdef __SSE2__
+#pragma GCC unroll 4
     for (int i = 0; i < sight; i += 16) {
       const __m128i bytes = _mm_loadu_si128(reinterpret_cast<const __m128i*>(line + i));
       const int found = _mm_movemask_epi8(_mm_cmplt_epi8(bytes, _mm_set1_epi8(' ' + 1)));

@@ -173,7 +173,7 @@ template <class Numbers>
                 [&](auto dialect) { return read_off(OffBinary(text, dialect), keyword, known); })
           : first_reading({none, vertices, all},
                           [&](auto free) { return read_off(OffText(text, free), keyword, known); });
-  require_finite(mesh.coordinates, file);
+  if (keyword.binary || keyword.homogeneous) require_finite(mesh.coordinates, file);
   return mesh;
 }
 

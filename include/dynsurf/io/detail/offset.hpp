@@ -2,6 +2,7 @@
 /// @file
 /// Coordinates far from the origin, such as geo-referenced ones, whose shape floats cannot hold.
 
+#include <dynsurf/io/detail/binary.hpp>
 #include <dynsurf/io/file.hpp>
 #include <dynsurf/mesh/mesh.hpp>
 
@@ -80,8 +81,7 @@ template <Real Scalar>
   const Index size = std::ssize(coordinates);
   Vertices<Scalar> vertices(size / 3, 3);
   if (offset == std::array<double, 3>{}) {
-    Vector<Scalar>::Map(vertices.data(), size) =
-        Vector<double>::Map(coordinates.data(), size).cast<Scalar>();
+    convert_numbers<double>(coordinates.data(), coordinates.size(), vertices.data());
     return vertices;
   }
   for (Index i = 0; i < size; ++i) {

@@ -60,6 +60,7 @@ template <Real Scalar>
     colour = colour == no_colour || colour == painted[v] ? painted[v] : disputed;
   }
   std::vector<int> colours;
+  colours.reserve(found.size());
   for (const int v : match.named_as) {
     colours.push_back(v < 0 ? no_colour : std::max(found[v], no_colour));
   }

@@ -69,6 +69,7 @@ template <class Keep>
       text.seek(start);
       text.unexpected(name, "the name of a mesh file");
     }
+    if (meshes.empty()) text.require_text();
     meshes.push_back(list.parent_path() / name);
   }
   if (meshes.empty()) fail_in(list, "the list names no meshes");

@@ -7,7 +7,7 @@
 #include <dynsurf/io/detail/text_reader.hpp>
 
 #include <algorithm>
-#include <cmath>
+#include <limits>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -56,26 +56,29 @@ struct MeshText {
   return to_number<Index>(before.substr(before.find_last_not_of(digits) + 1));
 }
 
-/// Whether the surface seems to go on where its faces stop: its unused vertices are late ones, the
-/// last among them, and one lies beside the last face.
+/// Whether the surface seems to go on where its faces stop: an unused vertex lies beside the last.
 [[nodiscard]] inline bool stops_in_mid_surface(const ParsedMesh& mesh) {
-  constexpr double reach = 2;              // Of the last face's longest side.
   constexpr std::size_t least_faces = 64;  // Fewer are no surface to go by.
-  if (mesh.polygons.size() < least_faces) return false;
-  const std::vector<char> used = used_vertices(mesh.polygons.corners, mesh.vertex_count());
-  const Index first_unused = std::ranges::find(used, 0) - used.begin();
-  if (used.back() != 0 || 2 * first_unused < std::ranges::count(used, 1)) return false;
-  const auto distance = [&x = mesh.coordinates](Index a, Index b) {
-    return std::hypot(x[3 * a] - x[3 * b], x[3 * a + 1] - x[3 * b + 1],
-                      x[3 * a + 2] - x[3 * b + 2]);
+  constexpr std::size_t last_faces = 24;
+  constexpr double reach = 2;  // Of the longest first side among those.
+  const Polygons& faces = mesh.polygons;
+  if (faces.size() < least_faces) return false;
+  const std::vector<char> used = used_vertices(faces.corners, mesh.vertex_count());
+  const auto squared_distance = [&x = mesh.coordinates](Index a, Index b) {
+    double sum = 0;
+    for (Index k = 0; k < 3; ++k)
+      sum += (x[3 * a + k] - x[3 * b + k]) * (x[3 * a + k] - x[3 * b + k]);
+    return sum;
   };
-  const std::span<const int> last = mesh.polygons[mesh.polygons.size() - 1];
-  const double side = std::max(
-      {distance(last[0], last[1]), distance(last[1], last[2]), distance(last[2], last[0])});
-  for (Index v = first_unused; v < mesh.vertex_count(); ++v) {
-    if (used[v] == 0 && distance(v, last[0]) < reach * side) return true;
+  double side = 0;
+  double gap = std::numeric_limits<double>::infinity();
+  for (std::size_t p = faces.size() - last_faces; p < faces.size(); ++p) {
+    side = std::max(side, squared_distance(faces[p][0], faces[p][1]));
+    for (Index v = 0; v < mesh.vertex_count(); ++v) {
+      if (used[v] == 0) gap = std::min(gap, squared_distance(v, faces[p][0]));
+    }
   }
-  return false;
+  return gap < reach * reach * side;
 }
 
 /// Throws if an OBJ file looks cut short by itself. Signs that a part of a larger mesh shows too
@@ -122,8 +125,11 @@ inline void require_whole(const MeshText& frame, const MeshText& other) {
   if (!frame.ends_in_face() || (!mid_line && std::ssize(own) >= 6 * count - 12)) return;
   const Index unused = frame.mesh.unused_count();
   const bool fewer_faces = own.size() < others.size() && unused > (mid_line ? 0 : count / 10);
-  if ((fewer_faces || (unused > 1 && stops_in_mid_surface(frame.mesh))) &&
-      other.mesh.unused_count() == 0) {
+  // Some frame of a take with holes has one beside its last face by chance, but not the last vertex
+  // in it.
+  const bool broken_off =
+      unused > 1 && std::ranges::count(own, count - 1) == 0 && stops_in_mid_surface(frame.mesh);
+  if ((fewer_faces || broken_off) && other.mesh.unused_count() == 0) {
     frame.fail(" and leave ", unused, " vertices unused, while ", other.file.filename().native(),
                " leaves none");
   }
