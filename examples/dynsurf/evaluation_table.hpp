@@ -1,9 +1,11 @@
 #pragma once
 // The results of `evaluate`, as text, as JSON and as a report.
 
+#include <dynsurf/io/file.hpp>
 #include <dynsurf/surface/evaluate.hpp>
 
 #include "labelled_output.hpp"
+#include "report/report.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -55,8 +57,7 @@ struct EvaluationTable {
     for (const Protocol protocol : protocols()) {
       text += title(protocol) + ": balanced accuracy (%), by vertex unless stated";
       start("method");
-      for (const Sequence& sequence : sequences)
-        cell((Path(sequence.name) / "").parent_path().filename().string().substr(0, 11));
+      for (const Sequence& sequence : sequences) cell(display_name(sequence.name).substr(0, 11));
       for (const char* name : {"mean", "seed spread", "by patch", "by region", "miscalib."})
         cell(name);
       for (const Row& row : rows) {
@@ -96,19 +97,20 @@ struct EvaluationTable {
     Report report;
     report.title = "Evaluation";
     report.classes = classes;
-    for (const auto& [name, labelled] : sequences)
-      report.facts.push_back({name, percent(labelled) + " of vertices scored"});
+    const std::vector<std::string> names = short_names();
+    for (std::size_t s = 0; s < names.size(); ++s)
+      report.facts.push_back({names[s], percent(sequences[s].labelled) + " of vertices scored"});
     for (const Protocol protocol : protocols()) {
       ReportProtocol& section = report.protocols.emplace_back();
       section.name = title(protocol);
       for (const Row& row : rows) {
         const Score total = summarise(row.trials.at(protocol)).total;
-        ReportMethod method{row.method, {}, {}, total.vertices, total.reliability};
+        ReportMethod method{row.method, {}, {}, total.reliability};
         for (Index s = 0; s < std::ssize(sequences); ++s) {
           const Accuracy accuracy = row.of(protocol, s).vertices;
           if (std::isnan(accuracy.mean)) continue;
-          if (section.methods.empty()) section.cases.push_back(sequences[s].name);
-          method.scores.push_back(accuracy.mean);
+          if (section.methods.empty()) section.cases.push_back(names[s]);
+          method.confusions.push_back(balanced_confusion(row.trials.at(protocol), s));
           method.spreads.push_back(accuracy.deviation);
         }
         section.methods.push_back(std::move(method));
@@ -118,6 +120,34 @@ struct EvaluationTable {
   }
 
  private:
+  /// The sequences' names without their folders. Equal ones are numbered.
+  [[nodiscard]] std::vector<std::string> short_names() const {
+    std::vector<std::string> names;
+    std::map<std::string, int> uses;
+    for (const Sequence& sequence : sequences) {
+      std::string& name = names.emplace_back(display_name(sequence.name));
+      if (const int use = ++uses[name]; use > 1) name += concat(" (", use, ')');
+    }
+    return names;
+  }
+
+  /// The mean of a subject's trials, in which each class that is present has an equal part of 1.
+  /// Its trace is then the balanced accuracy that `summarise` gives.
+  static Confusion balanced_confusion(const std::vector<Trial>& trials, Index subject) {
+    Matrix<double> sum;
+    for (const Trial& trial : trials) {
+      const Matrix<double>& counts = trial.score.vertices.counts;
+      if (trial.subject != subject) continue;
+      if (sum.size() == 0) sum.setZero(counts.rows(), counts.cols());
+      const Vector<double> sizes = counts.rowwise().sum();
+      const auto present = static_cast<double>((sizes.array() > 0).count());
+      for (Index c = 0; c < counts.rows(); ++c) {
+        if (sizes[c] > 0) sum.row(c) += counts.row(c) / (sizes[c] * present);
+      }
+    }
+    return {sum / sum.sum()};
+  }
+
   static std::string title(Protocol protocol) {
     return protocol == Protocol::same_sequence ? "Same sequence" : "Unseen subject";
   }

@@ -3,6 +3,7 @@
 /// Thins and quantises a report's frames and signals, so that the page stays small.
 
 #include "report/report.hpp"
+#include "report/spectrum.hpp"
 
 #include <dynsurf/core/error.hpp>
 #include <dynsurf/core/parallel.hpp>
@@ -11,6 +12,7 @@
 #include <cmath>
 #include <cstdint>
 #include <limits>
+#include <span>
 #include <utility>
 #include <vector>
 
@@ -35,67 +37,111 @@ struct Span {
   float high = -std::numeric_limits<float>::infinity();
 
   /// Grows to hold the finite ones of `values`.
-  template <class Values>
-  void include(const Values& values) {
-    for (const float value : values) {
-      if (!std::isfinite(value)) continue;
-      low = std::min(low, value);
-      high = std::max(high, value);
+  void include(std::span<const float> values, Index step = 1) {
+    for (Index i = 0; i < std::ssize(values); i += step) {
+      if (!std::isfinite(values[i])) continue;
+      low = std::min(low, values[i]);
+      high = std::max(high, values[i]);
     }
   }
 
-  /// The code of `value`: 0 at `low`, and the highest but one at `high`.
+  /// Writes the code of every `step`-th value: 0 at `low`, and the highest but one at `high`.
   template <std::unsigned_integral Code>
-  [[nodiscard]] Code encode(float value) const {
+  void encode(std::span<const float> values, Code* codes, Index step = 1) const {
     constexpr Code missing = std::numeric_limits<Code>::max();
-    if (!std::isfinite(value)) return missing;
-    const float share = high > low ? std::clamp((value - low) / (high - low), 0.F, 1.F) : 0;
-    return static_cast<Code>(std::rint(share * (missing - 1)));
+    const float scale = high > low ? (missing - 1) / (high - low) : 0;
+    for (Index i = 0; i < std::ssize(values); i += step) {
+      const float code = std::clamp((values[i] - low) * scale, 0.F, missing - 1.F);
+      *codes++ = std::isfinite(values[i]) ? static_cast<Code>(std::rint(code)) : missing;
+    }
+  }
+
+  /// Both in turn.
+  template <std::unsigned_integral Code>
+  void pack(std::span<const float> values, Code* codes, Index step = 1) {
+    include(values, step);
+    encode(values, codes, step);
   }
 };
+
+/// The numbers of a matrix, from the `first` on.
+template <class Values>
+[[nodiscard]] std::span<const float> numbers_of(const Values& values, Index first = 0) {
+  return {values.data() + first, values.data() + values.size()};
+}
+
+/// The frames that tracking did worst on: the first of each run of lost ones, then by residual.
+inline std::vector<int> worst_frames(const std::vector<ReportTrackedFrame>& frames) {
+  constexpr Index most = 5;  // Of either kind.
+  std::vector<int> worst;
+  std::vector<std::pair<double, int>> tracked;
+  for (int t = 0; t < std::ssize(frames); ++t) {
+    if (!frames[t].lost && std::isfinite(frames[t].residual))
+      tracked.emplace_back(-frames[t].residual, t);
+    if (frames[t].lost && (t == 0 || !frames[t - 1].lost) && std::ssize(worst) < most)
+      worst.push_back(t);
+  }
+  std::sort(tracked.begin(), tracked.end());
+  for (Index i = 0; i < std::min(most, std::ssize(tracked)); ++i)
+    worst.push_back(tracked[i].second);
+  return worst;
+}
 
 /// The frames that the page shows.
 struct PackedFrames {
   Thinning thinning;
   Index vertices = 0;
+  std::vector<int> times;                 ///< Which frames they are, ascending.
   std::vector<Span> boxes;                ///< Frames × 3.
   std::vector<std::uint16_t> positions;   ///< Frames × 3 × vertices, within `boxes`.
   std::vector<std::uint8_t> shape_index;  ///< Frames × vertices, from -1 to 1; or empty.
+  std::vector<Span> distance_spans;       ///< Frames; or empty.
+  std::vector<std::uint8_t> distances;    ///< Frames × vertices: their square roots, within those.
 };
 
-/// Asks `surface` for as many evenly spaced frames as fit in `room` bytes.
+/// Asks `surface` for as many evenly spaced frames as fit in `room` bytes, and for the `wanted`.
 /// @throws InvalidInput if the frames differ in size.
-inline PackedFrames pack_frames(const ReportSurface& surface, Index room) {
+inline PackedFrames pack_frames(const ReportSurface& surface, Index room,
+                                const std::vector<int>& wanted = {}) {
   const Vertices<float> first = surface.vertices(0);
   const Index n = first.rows();
   require(n > 0, "the report's surface has no vertices");
+  const Index bytes = n * (6 + (surface.shape_index ? 1 : 0) + (surface.distances ? 1 : 0));
   PackedFrames packed;
   packed.vertices = n;
-  packed.thinning = {surface.frames, (surface.shape_index ? 7 : 6) * n, room, 2};
-  packed.boxes.resize(packed.thinning.count * 3);
-  packed.positions.resize(packed.thinning.count * 3 * n);
-  if (surface.shape_index) packed.shape_index.resize(packed.thinning.count * n);
+  packed.thinning = {surface.frames, bytes, room, 2};
+  for (Index t = 0; t < surface.frames; ++t) {
+    if (t % packed.thinning.stride == 0 || std::ranges::count(wanted, t) > 0)
+      packed.times.push_back(static_cast<int>(t));
+  }
+  const Index count = std::ssize(packed.times);
+  packed.boxes.resize(count * 3);
+  packed.positions.resize(count * 3 * n);
+  packed.distance_spans.resize(surface.distances ? count : 0);
+  packed.distances.resize(surface.distances ? count * n : 0);
 
-  parallel_for(packed.thinning.count, [&](Index kept) {
-    const Index t = kept * packed.thinning.stride;
+  std::vector<Vertices<float>> frames(count);
+  parallel_for(count, [&](Index kept) {
+    const Index t = packed.times[kept];
     const auto require_size = [&](Index size) {
       require(size == n, "the report's frame ", t, " has ", size, " vertices, not ", n);
     };
-    const Vertices<float> frame = t == 0 ? first : surface.vertices(t);
+    const Vertices<float>& frame = frames[kept] = t == 0 ? first : surface.vertices(t);
     require_size(frame.rows());
-    for (Index axis = 0; axis < 3; ++axis) {
-      Span box;
-      box.include(frame.col(axis));
-      packed.boxes[3 * kept + axis] = box;
-      std::uint16_t* const codes = &packed.positions[(3 * kept + axis) * n];
-      for (Index v = 0; v < n; ++v) codes[v] = box.encode<std::uint16_t>(frame(v, axis));
-    }
-    if (!surface.shape_index) return;
-    const Vector<float> shape = surface.shape_index(t);
-    require_size(shape.size());
-    std::transform(shape.begin(), shape.end(), &packed.shape_index[kept * n],
-                   [](float value) { return Span{-1, 1}.encode<std::uint8_t>(value); });
+    for (Index row = 3 * kept; row < 3 * kept + 3; ++row)
+      packed.boxes[row].pack(numbers_of(frame, row % 3), &packed.positions[row * n], 3);
+    if (!surface.distances) return;
+    const Vector<float> roots = surface.distances(t).cwiseSqrt();
+    require_size(roots.size());
+    packed.distance_spans[kept].pack(numbers_of(roots), &packed.distances[kept * n]);
   });
+  if (!surface.shape_index) return packed;
+  const RowMatrix<float> shape =
+      surface.shape_index(MeshSequence<float>(surface.faces, std::move(frames)));
+  require(shape.size() == count * n, "the report has ", shape.size(), " shape indices, not ",
+          count * n);
+  packed.shape_index.resize(count * n);
+  Span{-1, 1}.encode(numbers_of(shape), packed.shape_index.data());
   return packed;
 }
 
@@ -103,9 +149,13 @@ inline PackedFrames pack_frames(const ReportSurface& surface, Index room) {
 struct PackedSignals {
   Thinning thinning;
   Index channels = 0;
-  std::vector<Span> spans;          ///< Patches × channels.
-  std::vector<std::uint8_t> codes;  ///< Patches × channels × (signal, reconstruction) × frames.
-  std::vector<std::uint8_t> modes;  ///< Patches × frames; 255 is none.
+  std::vector<Span> spans;            ///< Patches × channels.
+  std::vector<std::uint8_t> codes;    ///< Patches × channels × (signal, reconstruction) × frames.
+  std::vector<std::uint8_t> modes;    ///< Patches × frames; 255 is none.
+  std::vector<Span> spectrum_spans;   ///< Patches × channels.
+  std::vector<std::uint8_t> spectra;  ///< Patches × channels × bins: logarithms, from every frame.
+  std::vector<ReportOscillation> oscillations;  ///< Patches × `max_oscillations`; spare ones are 0.
+  static constexpr Index max_oscillations = 4;
 };
 
 /// Asks `report` for each of its `patches`, and keeps as many frames as fit in `room` bytes.
@@ -120,7 +170,12 @@ inline PackedSignals pack_signals(const Report& report, Index patches, Index roo
   packed.spans.resize(patches * packed.channels);
   packed.codes.assign(patches * packed.channels * 2 * count, 255);
   packed.modes.assign(patches * count, 255);
+  packed.spectrum_spans.resize(packed.spans.size());
+  packed.spectra.resize(packed.spans.size() * Spectrum::bins);
+  packed.oscillations.resize(patches * PackedSignals::max_oscillations);
+  if (first.size() == 0) return packed;
 
+  const Spectrum spectrum(first.rows());
   parallel_for(patches, [&](Index p) {
     const ReportPatch patch = report.patch(p);
     std::vector<const Matrix<float>*> curves = {&patch.signal};
@@ -131,15 +186,19 @@ inline PackedSignals pack_signals(const Report& report, Index patches, Index roo
               first.cols());
     }
     for (Index c = 0; c < packed.channels; ++c) {
-      Span& span = packed.spans[p * packed.channels + c];
-      for (const Matrix<float>* curve : curves) span.include(curve->col(c));
-      Index next = (p * packed.channels + c) * 2 * count;
-      for (const Matrix<float>* curve : curves) {
-        for (Index i = 0; i < count; ++i) {
-          packed.codes[next++] = span.encode<std::uint8_t>((*curve)(i * stride, c));
-        }
-      }
+      const Index row = p * packed.channels + c;
+      const auto column = [&](const Matrix<float>* curve) {
+        return numbers_of(*curve, c * first.rows()).first(first.rows());
+      };
+      for (const Matrix<float>* curve : curves) packed.spans[row].include(column(curve));
+      for (Index i = 2 * row; const Matrix<float>* curve : curves)
+        packed.spans[row].encode(column(curve), &packed.codes[i++ * count], stride);
+      const auto levels = spectrum(column(&patch.signal).data()).log().eval();
+      packed.spectrum_spans[row].pack(numbers_of(levels), &packed.spectra[row * Spectrum::bins]);
     }
+    std::copy_n(patch.oscillations.begin(),
+                std::min(std::ssize(patch.oscillations), PackedSignals::max_oscillations),
+                &packed.oscillations[p * PackedSignals::max_oscillations]);
     for (const auto& [mode, begin, end] : patch.intervals) {
       for (Index i = chunk_count(begin, stride); i < count && i * stride < end; ++i) {
         packed.modes[p * count + i] = static_cast<std::uint8_t>(mode);

@@ -1,8 +1,10 @@
 #include "report/report.hpp"
 
 #include "report/embedded.hpp"
+#include "report/names_only.hpp"
 #include "report/packing.hpp"
 
+#include <dynsurf/io/output.hpp>
 #include <dynsurf/render/colour_map.hpp>
 
 #include <boost/beast/core/detail/base64.hpp>
@@ -10,7 +12,6 @@
 
 #include <algorithm>
 #include <bit>
-#include <iterator>
 #include <ostream>
 #include <string>
 #include <string_view>
@@ -18,7 +19,7 @@
 #include <vector>
 
 namespace dynsurf::cli {
-namespace report_page {
+namespace page {
 namespace {
 
 using Document = nlohmann::ordered_json;
@@ -26,31 +27,29 @@ using Document = nlohmann::ordered_json;
 // Bytes before base64, which adds a third.
 constexpr Index room_for_frames = 6'500'000;
 constexpr Index room_for_signals = 2'500'000;
+constexpr Index room_for_windows = 1'500'000;
 
-/// Arrays of numbers, each an HTML element that the page reads as a typed array.
-class Arrays {
+/// Appends arrays of numbers to a page, each as an element that it reads as a typed array.
+struct Arrays {
   static_assert(std::endian::native == std::endian::little, "browsers read them so");
 
- public:
+  std::string& page;
+
   /// Adds the contiguous `values` under `name`, unless there are none.
   template <class Values>
   void add(std::string_view name, const Values& values) {
+    add(name, values.data(), values.size() * sizeof(*values.data()));
+  }
+
+  void add(std::string_view name, const void* data, std::size_t bytes) {
     namespace base64 = boost::beast::detail::base64;
-    const std::size_t bytes = values.size() * sizeof(*values.data());
     if (bytes == 0) return;
-    std::string text(base64::encoded_size(bytes), '\0');
-    base64::encode(text.data(), values.data(), bytes);
-    encoded_.emplace_back(name, std::move(text));
+    page += concat(R"(<script type="text/plain" id="array-)", name, "\">");
+    const std::size_t start = page.size();
+    page.resize(start + base64::encoded_size(bytes));
+    base64::encode(&page[start], data, bytes);
+    page += "</script>\n";
   }
-
-  void write(std::ostream& out) const {
-    for (const auto& [name, text] : encoded_) {
-      out << R"(<script type="text/plain" id="array-)" << name << "\">" << text << "</script>\n";
-    }
-  }
-
- private:
-  std::vector<std::pair<std::string_view, std::string>> encoded_;
 };
 
 template <class Items, class Describe>
@@ -93,10 +92,27 @@ void add_square(const ReportSquare& square, Index vertices, Arrays& arrays) {
   arrays.add("vertex_of", square.vertex_of);
 }
 
+/// Adds as many windows' labels as there is room for, and returns their frames.
+Document add_windows(const Report& report, Index vertices, Arrays& arrays) {
+  const std::vector<ReportWindow>& windows = report.surface.windows;
+  const Thinning thinning(std::ssize(windows), 2 * vertices, room_for_windows, 8);
+  Document spans = Document::array();
+  std::vector<std::int16_t> labels;
+  for (Index w = 0; w < std::ssize(windows); w += thinning.stride) {
+    require(std::ssize(windows[w].labels) == vertices, "the report's window ", w, " has ",
+            windows[w].labels.size(), " labels for ", vertices, " vertices");
+    require_within("labels", windows[w].labels, -1, std::ssize(report.classes));
+    labels.insert(labels.end(), windows[w].labels.begin(), windows[w].labels.end());
+    spans.push_back({windows[w].begin, windows[w].end});
+  }
+  arrays.add("window_labels", labels);
+  return spans;
+}
+
 Document describe_surface(const Report& report, Arrays& arrays) {
   const ReportSurface& surface = report.surface;
   if (surface.frames <= 0) return nullptr;
-  const PackedFrames packed = pack_frames(surface, room_for_frames);
+  const PackedFrames packed = pack_frames(surface, room_for_frames, worst_frames(report.tracking));
   require_within("faces", surface.faces, 0, packed.vertices);
   require_within("labels", surface.labels, -1, std::ssize(report.classes));
   require_within("true labels", surface.truth, -1, std::ssize(report.classes));
@@ -104,6 +120,8 @@ Document describe_surface(const Report& report, Arrays& arrays) {
   arrays.add("boxes", packed.boxes);
   arrays.add("positions", packed.positions);
   arrays.add("shape_index", packed.shape_index);
+  arrays.add("distance_spans", packed.distance_spans);
+  arrays.add("distances", packed.distances);
   const auto add_per_vertex = [&](std::string_view name, const auto& values) {
     require(values.empty() || std::ssize(values) == packed.vertices, "the report's ", name, " has ",
             values.size(), " entries for ", packed.vertices, " vertices");
@@ -116,7 +134,9 @@ Document describe_surface(const Report& report, Arrays& arrays) {
   add_per_vertex("patch_of", surface.patch_of);
   add_square(surface.square, packed.vertices, arrays);
   return {{"vertices", packed.vertices},
-          {"frames", packed.thinning.count},
+          {"frames", surface.frames},
+          {"times", packed.times},
+          {"windows", add_windows(report, packed.vertices, arrays)},
           {"stride", packed.thinning.stride},
           {"fps", surface.fps}};
 }
@@ -130,6 +150,9 @@ Document describe_signals(const Report& report, Arrays& arrays) {
   arrays.add("spans", packed.spans);
   arrays.add("signals", packed.codes);
   arrays.add("modes", packed.modes);
+  arrays.add("spectrum_spans", packed.spectrum_spans);
+  arrays.add("spectra", packed.spectra);
+  arrays.add("oscillations", packed.oscillations);
   return {{"patches", patches},
           {"channels", packed.channels},
           {"frames", packed.thinning.count},
@@ -137,7 +160,7 @@ Document describe_signals(const Report& report, Arrays& arrays) {
 }
 
 Document describe_fact(const ReportFact& fact) {
-  return {{"name", fact.name}, {"value", fact.value}};
+  return {{"name", names_only(fact.name)}, {"value", names_only(fact.value)}};
 }
 
 Document describe_codeword(const ReportCodeword& word) {
@@ -153,17 +176,17 @@ Document describe_bin(const ReliabilityBin& bin) {
 
 Document describe_protocol(const ReportProtocol& protocol) {
   const auto describe_method = [&](const ReportMethod& method) -> Document {
-    require(method.scores.size() == protocol.cases.size(), "the report's method '", method.name,
-            "' has ", method.scores.size(), " scores for ", protocol.cases.size(), " cases");
-    return {{"name", method.name},
-            {"scores", method.scores},
+    require(method.confusions.size() == protocol.cases.size(), "the report's method '", method.name,
+            "' has ", method.confusions.size(), " scores for ", protocol.cases.size(), " cases");
+    return {{"name", names_only(method.name)},
             {"spreads", method.spreads},
-            {"confusion", rows_of(method.confusion.counts)},
+            {"confusions",
+             list_of(method.confusions, [](const Confusion& one) { return rows_of(one.counts); })},
             {"bins", list_of(method.reliability.bins, describe_bin)},
             {"calibrationError", method.reliability.expected_error}};
   };
   return {{"name", protocol.name},
-          {"cases", protocol.cases},
+          {"cases", list_of(protocol.cases, names_only)},
           {"methods", list_of(protocol.methods, describe_method)}};
 }
 
@@ -171,13 +194,17 @@ Document describe_tracked_frame(const ReportTrackedFrame& frame) {
   return {{"residual", frame.residual},
           {"iterations", frame.iterations},
           {"lost", frame.lost},
+          {"reason", names_only(frame.reason)},
+          {"unexplained", frame.unexplained},
+          {"stray", frame.stray},
           {"pixels", frame.pixel_error}};
 }
 
 Document describe(const Report& report, Arrays& arrays) {
-  return {{"title", report.title},
+  return {{"title", names_only(report.title)},
           {"facts", list_of(report.facts, describe_fact)},
-          {"warnings", report.warnings},
+          {"warnings", list_of(report.warnings, names_only)},
+          {"notes", list_of(report.notes, names_only)},
           {"classes", report.classes},
           {"channels", report.channels},
           {"firstFrame", report.first_frame},
@@ -188,43 +215,49 @@ Document describe(const Report& report, Arrays& arrays) {
           {"codebook", list_of(report.codebook, describe_codeword)},
           {"histograms", rows_of(report.class_histograms)},
           {"protocols", list_of(report.protocols, describe_protocol)},
+          {"worst", worst_frames(report.tracking)},
           {"tracking", list_of(report.tracking, describe_tracked_frame)}};
 }
 
-/// Writes `document` as a script element. With no '<' in it, no text can end the element.
-void write_document(std::ostream& out, const Document& document) {
-  out << R"(<script type="application/json" id="report">)";
+/// Appends the report's data. With no '<' in the document, no text can end its element.
+void add_data(std::string& page, const Report& report) {
+  Arrays arrays{page};
+  const Document document = describe(report, arrays);
+  page += R"(<script type="application/json" id="report">)";
   for (const char c : document.dump(-1, ' ', false, Document::error_handler_t::replace)) {
-    out << (c == '<' ? "\\u003c" : std::string_view(&c, 1));
+    page += c == '<' ? "\\u003c" : std::string_view(&c, 1);
   }
-  out << "</script>\n";
+  page += "</script>\n";
 }
 
 }  // namespace
-}  // namespace report_page
+}  // namespace page
 
-void write_report(std::ostream& out, const Report& report) {
-  report_page::Arrays arrays;
-  const report_page::Document document = report_page::describe(report, arrays);
-
+std::string report_page(const Report& report) {
   // The page names its parts in comments: <!--#data-->, or <!--#FILE--> for a style or a script.
   constexpr std::string_view opening = "<!--#";
   constexpr std::string_view closing = "-->";
-  std::string_view page = embedded_file("page.html");
-  for (std::size_t at = page.find(opening); at != page.npos; at = page.find(opening)) {
-    out << page.substr(0, at);
-    page.remove_prefix(at + opening.size());
-    const std::string_view part = page.substr(0, page.find(closing));
-    page.remove_prefix(part.size() + closing.size());
+  std::string text;
+  text.reserve(2 * (page::room_for_frames + page::room_for_signals));
+  std::string_view rest = embedded_file("page.html");
+  for (std::size_t at = rest.find(opening); at != rest.npos; at = rest.find(opening)) {
+    text += rest.substr(0, at);
+    rest.remove_prefix(at + opening.size());
+    const std::string_view part = rest.substr(0, rest.find(closing));
+    rest.remove_prefix(part.size() + closing.size());
     if (part == "data") {
-      report_page::write_document(out, document);
-      arrays.write(out);
+      page::add_data(text, report);
     } else {
       const std::string_view tag = part.ends_with(".css") ? "style" : "script";
-      out << '<' << tag << ">\n" << embedded_file(part) << "</" << tag << '>';
+      text += concat('<', tag, ">\n", embedded_file(part), "</", tag, '>');
     }
   }
-  out << page;
+  text += rest;
+  return text;
 }
+
+void save_report(const Path& file, const Report& report) { write_file(file, report_page(report)); }
+
+void write_report(std::ostream& out, const Report& report) { out << report_page(report); }
 
 }  // namespace dynsurf::cli

@@ -7,9 +7,10 @@
 #include <dynsurf/dynamics/hybrid_lds.hpp>
 #include <dynsurf/learn/calibration.hpp>
 #include <dynsurf/learn/scores.hpp>
-#include <dynsurf/mesh/mesh.hpp>
+#include <dynsurf/mesh/sequence.hpp>
 
 #include <complex>
+#include <filesystem>
 #include <functional>
 #include <iosfwd>
 #include <limits>
@@ -31,28 +32,46 @@ struct ReportSquare {
   std::vector<int> vertex_of;  ///< For each cut vertex, the surface's vertex.
 };
 
+/// The labels of frames [begin, end).
+struct ReportWindow {
+  Index begin = 0;
+  Index end = 0;
+  std::vector<int> labels;  ///< Per vertex, as in `ReportSurface`.
+};
+
 /// A moving surface and what to colour it by. Each list is empty or has an entry per vertex.
 ///
 /// The callbacks are called concurrently, and only for the frames that the page has room for.
 struct ReportSurface {
   Faces faces;
-  Index frames = 0;                                 ///< With none, no surface is shown.
-  double fps = 25;                                  ///< Of these frames, for playing them.
-  std::function<Vertices<float>(Index)> vertices;   ///< A frame's positions.
-  std::function<Vector<float>(Index)> shape_index;  ///< A frame's; optional. NaN is undefined.
-  std::vector<int> labels;                          ///< Into `Report::classes`; -1 is none.
-  std::vector<int> truth;                           ///< The known labels, likewise.
-  std::vector<float> confidence;                    ///< 0 to 1.
-  std::vector<float> novelty;                       ///< 0 or more.
-  std::vector<int> patch_of;                        ///< From 0; -1 is none.
+  Index frames = 0;                                ///< With none, no surface is shown.
+  double fps = 25;                                 ///< Of these frames, for playing them.
+  std::function<Vertices<float>(Index)> vertices;  ///< A frame's positions.
+  std::function<Vector<float>(Index)> distances;   ///< From the raw frame; optional. NaN is none.
+  /// Frames × vertices, of some of the frames; optional. NaN is undefined.
+  std::function<RowMatrix<float>(const MeshSequence<float>&)> shape_index;
+  std::vector<int> labels;            ///< Into `Report::classes`; -1 is none.
+  std::vector<int> truth;             ///< The known labels, likewise.
+  std::vector<float> confidence;      ///< 0 to 1.
+  std::vector<float> novelty;         ///< 0 or more.
+  std::vector<int> patch_of;          ///< From 0; -1 is none.
+  std::vector<ReportWindow> windows;  ///< Labels over time, in order.
   ReportSquare square;
+};
+
+/// A natural mode of a patch's whole signal.
+struct ReportOscillation {
+  float frequency = 0;  ///< In cycles a frame.
+  float damping = 0;    ///< The ratio.
+  float amplitude = 0;  ///< In the signal's units.
 };
 
 /// One patch's signal and its hybrid LDS. Every patch's matrices have the same shape.
 struct ReportPatch {
-  Matrix<float> signal;             ///< Frames × channels.
-  Matrix<float> reconstruction;     ///< Likewise, or empty.
-  std::vector<Interval> intervals;  ///< Over the rows of `signal`.
+  Matrix<float> signal;                           ///< Frames × channels.
+  Matrix<float> reconstruction;                   ///< Likewise, or empty.
+  std::vector<Interval> intervals;                ///< Over the rows of `signal`.
+  std::vector<ReportOscillation> oscillations{};  ///< Strongest first.
 };
 
 /// One system of the codebook.
@@ -64,9 +83,9 @@ struct ReportCodeword {
 /// How one method did under one protocol.
 struct ReportMethod {
   std::string name;
-  std::vector<double> scores;   ///< Balanced accuracy, 0 to 1, for each of the protocol's cases.
-  std::vector<double> spreads;  ///< Their standard deviations over seeds, or empty.
-  Confusion confusion;          ///< Over `Report::classes`, all cases pooled; or empty.
+  /// For each of the protocol's cases, weighed so that the trace is the balanced accuracy.
+  std::vector<Confusion> confusions;
+  std::vector<double> spreads;  ///< That figure's standard deviations over seeds, or empty.
   Reliability reliability;      ///< All cases pooled; or empty.
 };
 
@@ -83,13 +102,18 @@ struct ReportTrackedFrame {
   int iterations = 0;
   bool lost = false;
   double pixel_error = std::numeric_limits<double>::quiet_NaN();  ///< NaN without cameras.
+  std::string reason{};                                           ///< Why it was lost.
+  double unexplained = 0;  ///< The share of the frame that is far from the fit.
+  double stray = 0;        ///< The share of the fit that is far from the frame.
 };
 
-/// Everything on the page. All text is shown as text, whatever characters it holds.
+/// Everything on the page. All text is shown as text, whatever characters it holds, and any
+/// full path in it is cut to its last name.
 struct Report {
   std::string title;
   std::vector<ReportFact> facts;
   std::vector<std::string> warnings;
+  std::vector<std::string> notes;     ///< What was found or chosen, as sentences.
   std::vector<std::string> classes;   ///< The names of the labels.
   std::vector<std::string> channels;  ///< The names of the signals' channels; else numbered.
   Index first_frame = 0;              ///< Frame t is shown as `first_frame` + t · `frame_step`.
@@ -103,8 +127,14 @@ struct Report {
   std::vector<ReportTrackedFrame> tracking;  ///< Per frame.
 };
 
-/// Writes the page. Frames and signals are quantised, and thinned to 12 MB between them.
-/// @throws InvalidInput, before writing anything, if the sizes of the parts do not agree.
+/// The page. Frames and signals are quantised, and thinned to 12 MB between them.
+/// @throws InvalidInput if the sizes of the parts do not agree.
+[[nodiscard]] std::string report_page(const Report& report);
+
+/// Writes it, whole or not at all.
+void save_report(const std::filesystem::path& file, const Report& report);
+
+/// Writes it to a stream.
 void write_report(std::ostream& out, const Report& report);
 
 }  // namespace dynsurf::cli

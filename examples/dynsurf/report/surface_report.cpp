@@ -1,25 +1,48 @@
 #include "report/surface_report.hpp"
 
+#include <dynsurf/dynamics/fit_hybrid.hpp>
 #include <dynsurf/dynamics/poles.hpp>
 #include <dynsurf/dynamics/simulate.hpp>
 #include <dynsurf/geometry/curvature.hpp>
 #include <dynsurf/geometry/square_map.hpp>
-#include <dynsurf/io/output.hpp>
+#include <dynsurf/mesh/seams.hpp>
 
 #include "labelled_output.hpp"
 
 #include <iomanip>
 #include <memory>
-#include <sstream>
 
 namespace dynsurf::cli {
+
+namespace {
+
+/// Each patch's hybrid system, and the oscillations of one system for its whole signal.
+std::function<ReportPatch(Index)> fit_patches(const PatchSignals& signals,
+                                              const HybridOptions& hybrid) {
+  std::vector<Matrix<double>> series(signals.layout.size());
+  for (Index p = 0; p < signals.layout.size(); ++p) series[p] = signals.signal(p).cast<double>();
+  HybridOptions single = hybrid;
+  single.modes = 1;
+  return [&signals, fits = fit_hybrid_all(series, hybrid),
+          wholes = fit_hybrid_all(series, single)](Index p) {
+    ReportPatch patch{signals.signal(p), reconstruct(fits[p]).cast<float>(), fits[p].intervals};
+    for (const NaturalMode& mode : modes(wholes[p].modes[0])) {
+      if (mode.frequency == 0) continue;
+      patch.oscillations.push_back({static_cast<float>(mode.frequency),
+                                    static_cast<float>(mode.damping),
+                                    static_cast<float>(mode.amplitude)});
+    }
+    return patch;
+  };
+}
+
+}  // namespace
 
 Report surface_report(const Faces& faces, std::function<Vertices<float>(Index)> frame,
                       const PatchSignals& signals, const HybridOptions& hybrid,
                       const std::vector<std::string>& classes, const Labelling& vertices) {
-  constexpr Index most_to_flatten = 30'000;
   const Vertices<float> first = frame(0);
-  const auto seamless = std::make_shared<const Seamless>(detail::outward_seamless(first, faces));
+  const auto seamless = std::make_shared<const Seamless>(dynsurf::outward_seamless(first, faces));
   Report report;
   report.classes = classes;
   report.facts = {{"Frames", concat(signals.frames())},
@@ -39,23 +62,19 @@ Report surface_report(const Faces& faces, std::function<Vertices<float>(Index)> 
   surface.faces = seamless->topology.faces();
   surface.frames = signals.frames();
   if (signals.fps > 0) surface.fps = signals.fps;
-  surface.shape_index = [frame, seamless](Index t) {
-    return curvature(frame(t), seamless->topology, CurvatureChannel::shape_index);
+  surface.shape_index = [seamless](const MeshSequence<float>& frames) {
+    return curvature(frames, seamless->topology, CurvatureChannel::shape_index);
   };
   surface.vertices = std::move(frame);
   surface.labels = vertices.classes;
   surface.confidence.assign(vertices.confidence.begin(), vertices.confidence.end());
   surface.patch_of = signals.layout.patches.patch_of;
-  if (first.rows() <= most_to_flatten) {
-    SquareMap map = square_map(first, seamless->topology);
-    surface.square = {map.uv.cast<float>(), std::move(map.faces), std::move(map.vertex_of)};
-  }
-
-  std::vector<Matrix<double>> series(signals.layout.size());
-  for (Index p = 0; p < signals.layout.size(); ++p) series[p] = signals.signal(p).cast<double>();
-  report.patch = [&signals, fits = fit_hybrid_all(series, hybrid)](Index p) {
-    return ReportPatch{signals.signal(p), reconstruct(fits[p]).cast<float>(), fits[p].intervals};
-  };
+  parallel_invoke(
+      [&] {
+        SquareMap map = square_map(first, seamless->topology);
+        surface.square = {map.uv.cast<float>(), std::move(map.faces), std::move(map.vertex_of)};
+      },
+      [&] { report.patch = fit_patches(signals, hybrid); });
   return report;
 }
 
@@ -76,12 +95,6 @@ void add_classification(Report& report, const Model<>& model, const PatchSignals
   const Vector<float> novelty = signals.layout.to_vertices * result.novelty;
   report.surface.novelty.assign(novelty.begin(), novelty.end());
   add_codebook(report, model.codebook, model.class_histograms);
-}
-
-void save_report(const Path& file, const Report& report) {
-  std::ostringstream page;
-  write_report(page, report);
-  write_file(file, page.view());
 }
 
 }  // namespace dynsurf::cli

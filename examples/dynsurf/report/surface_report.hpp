@@ -25,7 +25,4 @@ void add_codebook(Report& report, const Codebook<Lds<double>>& codebook,
 void add_classification(Report& report, const Model<>& model, const PatchSignals& signals,
                         const Classification& result);
 
-/// Writes report.html.
-void save_report(const Path& file, const Report& report);
-
 }  // namespace dynsurf::cli

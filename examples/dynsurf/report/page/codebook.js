@@ -3,20 +3,25 @@
 
 function histogramCharts(order) {
   const top = extent(report.histograms.flat())[1];
-  const every = Math.ceil(order.length / 48);
-  const x = {
-    span: [-0.5, order.length - 0.5],
-    ticks: range(order.length).filter((i) => i % every === 0),
-    format: (i) => `${order[i]}`,
+  const axes = (width) => {
+    const every = Math.ceil(order.length / (width / 26));
+    const x = {
+      title: 'codeword (number), stillest first',
+      span: [-0.5, order.length - 0.5],
+      ticks: range(order.length).filter((i) => i % every === 0),
+      format: (i) => `${order[i]}`,
+    };
+    return [x, {title: 'use (share)', span: [0, top]}];
   };
-  return report.histograms.map((weights, c) => {
-    const chart = new Chart(`Histogram of ${className(c)}`, 1120, 110, x, {span: [0, top]});
-    order.forEach(
-        (word, i) => chart.bar(
-            i - 0.42, i + 0.42, Math.max(0, weights[word]), categoryColour(c),
-            `codeword ${word}: ${number(weights[word])}`));
-    return figure(className(c), '', chart.element);
-  });
+  return report.histograms.map((weights, c) => chartFigure({
+    title: `Codewords of ${className(c)}`,
+    height: 140,
+    axes,
+    draw: (chart) => order.forEach((word, i) => chart.bar(
+        [i - 0.42, i + 0.42], [0, weights[word]], categoryColour(c),
+        `codeword ${word}: ${number(weights[word])}`)),
+    rows: () => [['codeword', 'share'], ...order.map((word) => [word, weights[word]])],
+  }));
 }
 
 /** Poles on the unit disc, over a bar for each of `levels`, which run from 0 to 1. */
@@ -25,7 +30,7 @@ function codewordPicture({poles, gains}, levels, colour) {
   return svg(
       'svg', {viewBox: '0 0 100 124', role: 'img', 'aria-label': 'Poles and gains'},
       svg('circle', {cx: 50, cy: 47, r: 44, fill: '#f4f6f9', stroke: '#c8cfd9'}),
-      svg('path', {class: 'rule', d: 'M6 47H94M50 3V91M6 122H94'}),
+      svg('path', {stroke: ruleColour, d: 'M6 47H94M50 3V91M6 122H94'}),
       poles.map(
           ([re, im]) => svg(
               'circle', {cx: 50 + 44 * re, cy: 47 - 44 * im, r: 3.2, fill: css(colour)},
@@ -61,7 +66,9 @@ function codebookSection() {
       'codebook', 'Codebook',
       'The typical systems that patches are described by, from stillest to liveliest.',
       histograms.length > 0 &&
-          [html('h3', {}, 'Mean histogram of each class'), histogramCharts(order)],
+          [html('h3', {}, 'Mean histogram of each class'),
+           note('How much each class uses each codeword. Classes that differ here can be told apart.'),
+           histogramCharts(order)],
       codebook.length > 0 && [
         html('h3', {}, 'Codewords'),
         note(
@@ -69,7 +76,7 @@ function codebookSection() {
             'faster. They take the colour of the class that uses the codeword most. Bars are the ' +
             'channels’ gains, on a logarithmic scale from the codebook’s least to its greatest.'),
         grid(
-            '68px',
+            68,
             order.filter((word) => codebook[word])
                 .map(
                     (word) => figure(

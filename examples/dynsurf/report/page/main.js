@@ -4,21 +4,23 @@
 function summary() {
   return html(
       'header', {}, html('p', {class: 'brand'}, 'dynsurf'), html('h1', {}, report.title),
-      html(
-          'dl', {class: 'facts'},
-          report.facts.map(
-              ({name, value}) => html('div', {}, html('dt', {}, name), html('dd', {}, value)))),
-      report.warnings.map((text) => html('p', {class: 'warning'}, text)));
+      factList(report.facts.map(({name, value}) => [name, value]), 'facts'),
+      report.warnings.map((text) => html('p', {class: 'warning'}, text)),
+      report.notes.length > 0 &&
+          html('ul', {class: 'note'}, report.notes.map((text) => html('li', {}, text))));
 }
 
+const main = document.querySelector('main');
 document.title = `${report.title} – dynsurf`;
-document.body.classList.toggle('picture', presets.has('picture'));
-fill(document.querySelector('main'), {}, [
+document.body.append(tooltip);
+watch(['picture'], () => document.body.classList.toggle('picture', state.picture));
+fill(main, {}, [
   summary(),
   surfaceSection(),
   patchSection(),
-  squareSection(),
   trackingSection(),
+  squareSection(),
   report.protocols.map(protocolSection),
   codebookSection(),
 ]);
+new ResizeObserver(() => update({pageWidth: main.clientWidth})).observe(main);

@@ -18,30 +18,29 @@ class Raster {
   }
 
   /**
-   * Draws `faces` over `points`: x and y in pixels, nearness and brightness, four numbers a point.
-   * `paint` is {colours, blend}: three bytes a vertex, and whether they mix or meet at an edge.
-   * `vertexOf` gives each point's vertex, if that is not its own number.
+   * Draws `faces` over `points`, within the rectangle `cell`. A point is four numbers: x and y in
+   * pixels, nearness and brightness; `vertexOf` gives its vertex. `paint` is {colours, blend}:
+   * three bytes a vertex, and whether they mix or meet at an edge.
    */
-  draw(points, faces, {colours, blend}, vertexOf = null) {
-    const {depth, owner} = this;
-    const {data, width, height} = this.image;
+  draw(cell, points, {faces, vertexOf}, {colours, blend}) {
+    const {depth, owner, image: {data, width}} = this;
+    const [minX, minY, maxX, maxY] = [cell.x, cell.y, cell.x + cell.width, cell.y + cell.height];
     for (let f = 0; f < faces.length; f += 3) {
       const a = 4 * faces[f], b = 4 * faces[f + 1], c = 4 * faces[f + 2];
-      const ax = points[a], ay = points[a + 1];
-      const bx = points[b] - ax, by = points[b + 1] - ay;
-      const cx = points[c] - ax, cy = points[c + 1] - ay;
+      // Pixel centres lie at whole numbers. Most faces of a fine mesh cover none.
+      const ay = points[a + 1], by = points[b + 1] - ay, cy = points[c + 1] - ay;
+      const top = Math.max(minY, Math.ceil(ay + Math.min(0, by, cy))) | 0;
+      const bottom = Math.min(maxY - 1, Math.floor(ay + Math.max(0, by, cy))) | 0;
+      if (top > bottom) continue;
+      const ax = points[a], bx = points[b] - ax, cx = points[c] - ax;
+      const left = Math.max(minX, Math.ceil(ax + Math.min(0, bx, cx))) | 0;
+      const right = Math.min(maxX - 1, Math.floor(ax + Math.max(0, bx, cx))) | 0;
       const inverse = 1 / (bx * cy - by * cx);
-      if (!Number.isFinite(inverse)) continue;
-      const va = vertexOf ? vertexOf[faces[f]] : faces[f];
-      const vb = vertexOf ? vertexOf[faces[f + 1]] : faces[f + 1];
-      const vc = vertexOf ? vertexOf[faces[f + 2]] : faces[f + 2];
-      const left = Math.max(0, Math.ceil(ax + Math.min(0, bx, cx) - 0.5));
-      const right = Math.min(width, ax + Math.max(0, bx, cx) - 0.4);
-      const top = Math.max(0, Math.ceil(ay + Math.min(0, by, cy) - 0.5));
-      const bottom = Math.min(height, ay + Math.max(0, by, cy) - 0.4);
-      for (let y = top; y < bottom; ++y) {
-        for (let x = left; x < right; ++x) {
-          const dx = x + 0.5 - ax, dy = y + 0.5 - ay;
+      if (left > right || !Number.isFinite(inverse)) continue;
+      const va = vertexOf[a >> 2], vb = vertexOf[b >> 2], vc = vertexOf[c >> 2];
+      for (let y = top; y <= bottom; ++y) {
+        for (let x = left; x <= right; ++x) {
+          const dx = x - ax, dy = y - ay;
           const wb = (dx * cy - dy * cx) * inverse, wc = (dy * bx - dx * by) * inverse;
           const wa = 1 - wb - wc;
           if (wa < -1e-5 || wb < -1e-5 || wc < -1e-5) continue;
@@ -50,15 +49,15 @@ class Raster {
           if (nearness <= depth[pixel]) continue;
           const nearest = wa >= wb && wa >= wc ? va : wb >= wc ? vb : vc;
           const brightness = wa * points[a + 3] + wb * points[b + 3] + wc * points[c + 3];
-          const sheen = 255 * Math.max(0, brightness - 1);
+          const sheen = brightness > 1 ? 255 * (brightness - 1) : 0;
+          const matt = brightness > 1 ? 1 : brightness;
           depth[pixel] = nearness;
           owner[pixel] = nearest;
           for (let k = 0; k < 3; ++k) {
-            data[4 * pixel + k] = sheen +
-                (brightness - sheen / 255) *
-                    (blend ? wa * colours[3 * va + k] + wb * colours[3 * vb + k] +
-                             wc * colours[3 * vc + k] :
-                             colours[3 * nearest + k]);
+            const colour = blend ?
+                wa * colours[3 * va + k] + wb * colours[3 * vb + k] + wc * colours[3 * vc + k] :
+                colours[3 * nearest + k];
+            data[4 * pixel + k] = (sheen + matt * colour) | 0;
           }
           data[4 * pixel + 3] = 255;
         }
@@ -66,30 +65,34 @@ class Raster {
     }
   }
 
-  /** Lightens and outlines the chosen patch, and shows the picture. */
-  finish() {
-    const {data, width} = this.image;
-    const {owner} = this;
-    const chosen = state.patch;
-    const inside = (pixel) => owner[pixel] >= 0 && patchOf[owner[pixel]] === chosen;
-    const onRim = (pixel, reach) =>
-        !(inside(pixel - reach) && inside(pixel + reach) && inside(pixel - reach * width) &&
-          inside(pixel + reach * width));
-    const line = Math.ceil(width / 800);
-    for (let pixel = 0; chosen >= 0 && pixel < owner.length; ++pixel) {
-      if (!inside(pixel)) continue;
-      const light = onRim(pixel, line) ? 0 : 1;
-      for (let k = 4 * pixel; k < 4 * pixel + 3; ++k) data[k] = light * (150 + 0.41 * data[k]);
+  /** Fills the selected patches with their colours, within a white rim, and shows the picture. */
+  finish(rim) {
+    const {owner, image: {data, width}} = this;
+    const placeOf = new Int8Array(patchCount + 1).fill(-1);
+    state.patches.forEach((patch, place) => placeOf[patch + 1] = place);
+    const placeAt = (pixel) => owner[pixel] >= 0 ? placeOf[patchOf[owner[pixel]] + 1] : -1;
+    const end = state.patches.length > 0 ? owner.length : 0;
+    for (let pixel = 0; pixel < end; ++pixel) {
+      const place = placeAt(pixel);
+      if (place < 0) continue;
+      const inside = [rim, -rim, rim * width, -rim * width].every(
+          (step) => placeAt(pixel + step) === place);
+      data.set(inside ? seriesColour(place) : [255, 255, 255], 4 * pixel);
     }
-    this.canvas.getContext('2d').putImageData(this.image, 0, 0);
+    const context = this.canvas.getContext('2d');
+    context.putImageData(this.image, 0, 0);
+    return context;
   }
 
-  /** Chooses the patch under a pointer event, if there is one. */
-  choosePatch({clientX, clientY}) {
+  /** Where a pointer event is, in the picture's pixels. */
+  locate({clientX, clientY}) {
     const {left, top, width, height} = this.canvas.getBoundingClientRect();
-    const x = Math.floor((clientX - left) / width * this.image.width);
-    const y = Math.floor((clientY - top) / height * this.image.height);
-    const patch = patchOf?.[this.owner[y * this.image.width + x]];
-    if (patch >= 0) update({patch});
+    return [
+      Math.floor((clientX - left) / width * this.canvas.width),
+      Math.floor((clientY - top) / height * this.canvas.height),
+    ];
   }
+
+  /** The vertex that shows at a pixel, or -1. */
+  vertexAt([x, y]) { return this.owner?.[y * this.canvas.width + x] ?? -1; }
 }

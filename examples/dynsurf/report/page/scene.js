@@ -1,87 +1,151 @@
 'use strict';
 // The stored frames, and how they look from a given side.
 
+const upChoices = ['x', 'y', 'z', '-x', '-y', '-z'];
+
 class Scene {
   constructor() {
     this.count = report.surface.vertices;
-    this.faces = readArray('faces', Int32Array) ?? [];
     this.codes = readArray('positions', Uint16Array);
     this.boxes = readArray('boxes', Float32Array);
-    this.positions = new Float32Array(3 * this.count);
-    this.normals = new Float32Array(3 * this.count);
+    this.faces = readArray('faces', Int32Array) ?? new Int32Array();
+    this.fine = this.detail(this.faces, new Int32Array(this.count).map((_, v) => v));
+    this.rough = once(() => this.simplified());
     this.points = new Float32Array(4 * this.count);
-
-    // Along each axis, the most that any frame spans. All are drawn to the scale that fits these.
-    const spans = (axis) =>
-        range(report.surface.frames)
-            .map((t) => this.boxes[6 * t + 2 * axis + 1] - this.boxes[6 * t + 2 * axis]);
-    const sizes = range(3).map((axis) => extent(spans(axis))[1]);
-    this.unit = Math.max(...sizes) || 1;
-    this.sizes = sizes.map((size) => size / this.unit);
-    const usual = range(3).map((axis) => mean(spans(axis)));
-    this.likelyUp = usual[2] > 1.3 * Math.max(usual[0], usual[1]) ? 2 : 1;
+    this.radii = {};
   }
 
-  /** Unpacks frame `t`, centred and at most 1 across, and finds its normals. */
-  load(t) {
-    if (t === this.loaded) return;
-    this.loaded = t;
-    const {count, faces, positions: p, normals} = this;
+  /** A mesh over some of the vertices, which keeps the poses of the frames last drawn. */
+  detail(faces, vertexOf) { return {faces, vertexOf, poses: new Map()}; }
+
+  /** The least (side 0) or greatest (side 1) coordinate along `axis` in each stored frame. */
+  bounds(axis, side) { return storedTimes.map((_, t) => this.boxes[6 * t + 2 * axis + side]); }
+
+  /**
+   * Which way is likeliest to be up. A subject is tall, y is the usual choice, and a floor is a
+   * side of the box that lies at 0 or holds still.
+   */
+  likelyUp() {
+    const sides = range(3).map((axis) => [this.bounds(axis, 0), this.bounds(axis, 1)]);
+    const sizes = sides.map(([low, high]) => mean(high) - mean(low));
+    const longest = Math.max(...sizes);
+    const atZero = (side) => quantile(side.map(Math.abs), 0.5) < 0.04 * longest;
+    const wander = (side) => (quantile(side, 0.9) - quantile(side, 0.1)) / longest;
+    const axis = leastAt(range(3), (a) => {
+      if (sizes[a] < 0.2 * longest) return 0;
+      return -sizes[a] / longest - [0, 0.4, 0.05][a] - (sides[a].some(atZero) ? 0.6 : 0);
+    });
+    const [low, high] = sides[axis];
+    const hangs = !atZero(low) && (atZero(high) || wander(low) > 0.01 + 2.5 * wander(high));
+    return upChoices[axis + (hangs ? 3 : 0)];
+  }
+
+  /** The positions of `vertexOf` in frame `t`, about the middle of its box. */
+  positions(t, vertexOf) {
+    const {codes, boxes, count} = this;
+    const positions = new Float32Array(3 * vertexOf.length);
     for (let axis = 0; axis < 3; ++axis) {
-      const box = 3 * t + axis;
-      const middle = (this.boxes[2 * box] + this.boxes[2 * box + 1]) / 2;
-      for (let v = 0; v < count; ++v) {
-        p[3 * v + axis] =
-            (decode(this.codes[box * count + v], 65535, this.boxes, box) - middle) / this.unit;
+      const row = 3 * t + axis;
+      const step = (boxes[2 * row + 1] - boxes[2 * row]) / 65534;
+      for (let i = 0; i < vertexOf.length; ++i) {
+        const code = codes[row * count + vertexOf[i]];
+        positions[3 * i + axis] = code === 65535 ? NaN : (code - 32767) * step;
       }
     }
-    normals.fill(0);
+    return positions;
+  }
+
+  /** The positions and unit normals of frame `t`, and a third of the area around each vertex. */
+  pose(t, {faces, vertexOf, poses} = this.fine) {
+    if (poses.has(t)) return poses.get(t);
+    const p = this.positions(t, vertexOf);
+    const normals = new Float64Array(p.length);
+    const areas = new Float64Array(vertexOf.length);
     for (let f = 0; f < faces.length; f += 3) {
       const a = 3 * faces[f], b = 3 * faces[f + 1], c = 3 * faces[f + 2];
-      for (let k = 0; k < 3; ++k) {
-        const i = (k + 1) % 3, j = (k + 2) % 3;
-        const part = (p[b + i] - p[a + i]) * (p[c + j] - p[a + j]) -
-            (p[b + j] - p[a + j]) * (p[c + i] - p[a + i]);
-        normals[a + k] += part;
-        normals[b + k] += part;
-        normals[c + k] += part;
+      const ux = p[b] - p[a], uy = p[b + 1] - p[a + 1], uz = p[b + 2] - p[a + 2];
+      const vx = p[c] - p[a], vy = p[c + 1] - p[a + 1], vz = p[c + 2] - p[a + 2];
+      const x = uy * vz - uz * vy, y = uz * vx - ux * vz, z = ux * vy - uy * vx;
+      const area = Math.sqrt(x * x + y * y + z * z) / 6;
+      for (let k = f; k < f + 3 && area > 0; ++k) {
+        normals[3 * faces[k]] += x;
+        normals[3 * faces[k] + 1] += y;
+        normals[3 * faces[k] + 2] += z;
+        areas[faces[k]] += area;
       }
     }
+    for (let i = 0; i < p.length; i += 3) {
+      const length = Math.sqrt(normals[i] ** 2 + normals[i + 1] ** 2 + normals[i + 2] ** 2) || 1;
+      for (let k = i; k < i + 3; ++k) normals[k] /= length;
+    }
+    if (poses.size >= 4) poses.delete(poses.keys().next().value);
+    return poses.set(t, {positions: p, normals, areas}).get(t);
   }
 
-  /** The width and the height that a view needs, when axis `up` points up, tilted by `pitch`. */
-  footprint(up, pitch) {
-    const width = Math.max(this.sizes[(up + 1) % 3], this.sizes[(up + 2) % 3]);
-    const height = this.sizes[up] * Math.cos(pitch) + width * Math.abs(Math.sin(pitch));
-    return [width, Math.min(height, Math.max(this.sizes[up], width))];
+  /** A mesh that is quick to turn: the vertices in each cell of a grid are one (Rossignac 1993). */
+  simplified() {
+    const cells = 12000;  // About so many meet the surface.
+    if (this.count < 2 * cells) return this.fine;
+    const {positions: p, areas} = this.pose(0);
+    const size = Math.sqrt(1.5 * sum(areas) / cells);
+    const numbers = new Map();
+    const vertexOf = [];
+    const merged = this.fine.vertexOf.map((v) => {
+      const cell = (k) => Math.floor(p[3 * v + k] / size) & 1023;
+      const key = cell(0) | cell(1) << 10 | cell(2) << 20;
+      if (!numbers.has(key)) numbers.set(key, vertexOf.push(v) - 1);
+      return numbers.get(key);
+    });
+    const faces = [];
+    for (let f = 0; f < this.faces.length; f += 3) {
+      const a = merged[this.faces[f]], b = merged[this.faces[f + 1]], c = merged[this.faces[f + 2]];
+      if (a !== b && b !== c && c !== a) faces.push(a, b, c);
+    }
+    return this.detail(Int32Array.from(faces), Int32Array.from(vertexOf));
   }
 
-  /** The loaded frame as points for `Raster.draw`, `scale` pixels to the unit, about (x, y). */
-  project(yaw, scale, x, y) {
-    const {positions, normals, points} = this;
-    const [sinYaw, cosYaw] = [Math.sin(yaw), Math.cos(yaw)];
-    const [sinPitch, cosPitch] = [Math.sin(state.pitch), Math.cos(state.pitch)];
-    const [side, up, front] = [(state.up + 2) % 3, state.up, (state.up + 1) % 3];
-    const turned = new Float64Array(3);
-    const turn = (vectors, v) => {
-      const ahead = cosYaw * vectors[3 * v + front] - sinYaw * vectors[3 * v + side];
-      turned[0] = cosYaw * vectors[3 * v + side] + sinYaw * vectors[3 * v + front];
-      turned[1] = cosPitch * vectors[3 * v + up] - sinPitch * ahead;
-      turned[2] = sinPitch * vectors[3 * v + up] + cosPitch * ahead;
-    };
-    for (let v = 0; v < this.count; ++v) {
-      turn(positions, v);
-      points[4 * v] = x + scale * turned[0];
-      points[4 * v + 1] = y - scale * turned[1];
-      points[4 * v + 2] = turned[2];
-      // Both sides are lit alike, so neither the winding nor an open surface matters.
-      turn(normals, v);
-      const length = Math.sqrt(turned[0] ** 2 + turned[1] ** 2 + turned[2] ** 2) || 1;
-      const lamp = Math.abs(-0.4 * turned[0] + 0.5 * turned[1] + 0.77 * turned[2]) / length;
+  /** The width and height that hold every frame, however it is turned about `up` and tilted. */
+  footprint(up) {
+    const axis = upChoices.indexOf(up) % 3;
+    return this.radii[axis] ??= storedTimes.reduce(([width, height], _, t) => {
+      const p = this.positions(t, this.fine.vertexOf);
+      let [across, around] = [0, 0];
+      for (let i = 0; i < p.length; i += 3) {
+        const square = p[i] ** 2 + p[i + 1] ** 2 + p[i + 2] ** 2;
+        if (square > around) around = square;
+        if (square - p[i + axis] ** 2 > across) across = square - p[i + axis] ** 2;
+      }
+      return [Math.max(width, 2 * Math.sqrt(across)), Math.max(height, 2 * Math.sqrt(around))];
+    }, [Number.MIN_VALUE, Number.MIN_VALUE]);
+  }
+
+  /** Frame `t` as points for `Raster.draw`, `scale` pixels to the unit, about the pixel (x, y). */
+  project(t, detail, {up, turn, tilt}, scale, x, y) {
+    const [[sinTurn, cosTurn], [sinTilt, cosTilt]] = [turn, tilt].map(
+        (degrees) => [Math.sin(degrees * Math.PI / 180), Math.cos(degrees * Math.PI / 180)]);
+    const axis = upChoices.indexOf(up) % 3;
+    const sign = up.startsWith('-') ? -1 : 1;
+    const inWorld = (side, above, front) =>
+        range(3).map((k) => [sign * above, front, sign * side][(k + 3 - axis) % 3]);
+    const [r0, r1, r2] = inWorld(cosTurn, 0, sinTurn);
+    const [u0, u1, u2] = inWorld(sinTilt * sinTurn, cosTilt, -sinTilt * cosTurn);
+    const [f0, f1, f2] = inWorld(-cosTilt * sinTurn, sinTilt, cosTilt * cosTurn);
+    // A lamp above and to the left, and one at the eye. Both sides of a face are lit alike.
+    const l0 = 0.5 * u0 - 0.4 * r0 + 0.77 * f0, l1 = 0.5 * u1 - 0.4 * r1 + 0.77 * f1,
+          l2 = 0.5 * u2 - 0.4 * r2 + 0.77 * f2;
+    const {positions: p, normals: n} = this.pose(t, detail);
+    const {points} = this;
+    for (let i = 0, j = 0; i < p.length; i += 3, j += 4) {
+      points[j] = x + scale * (r0 * p[i] + r1 * p[i + 1] + r2 * p[i + 2]);
+      points[j + 1] = y - scale * (u0 * p[i] + u1 * p[i + 1] + u2 * p[i + 2]);
+      points[j + 2] = f0 * p[i] + f1 * p[i + 1] + f2 * p[i + 2];
+      const lamp = Math.abs(l0 * n[i] + l1 * n[i + 1] + l2 * n[i + 2]);
+      const eye = Math.abs(f0 * n[i] + f1 * n[i + 1] + f2 * n[i + 2]);
       const gloss = lamp * lamp * lamp * lamp;
-      points[4 * v + 3] =
-          0.48 + 0.42 * lamp + 0.2 * Math.abs(turned[2]) / length + 0.09 * gloss * gloss;
+      points[j + 3] = 0.48 + 0.42 * lamp + 0.2 * eye + 0.09 * gloss * gloss;
     }
     return points;
   }
 }
+
+const scene = report.surface && new Scene();

@@ -8,33 +8,48 @@ function squareSection() {
   const vertexOf = readArray('vertex_of', Int32Array);
   const size = 540;
   const points = new Float32Array(4 * vertexOf.length);
-  vertexOf.forEach(
-      (_, i) => points.set([size * uv[2 * i], size * (1 - uv[2 * i + 1]), 0, 1], 4 * i));
+  for (let i = 0; i < vertexOf.length; ++i) {
+    points[4 * i] = size * uv[2 * i] - 0.5;
+    points[4 * i + 1] = size * (1 - uv[2 * i + 1]) - 0.5;
+    points[4 * i + 3] = 1;
+  }
 
-  const map = (layer) => {
-    const canvas = html('canvas', {
-      class: 'map',
-      role: 'img',
-      'aria-label': `${layer.name} on the square`,
-      onclick: (event) => raster.choosePatch(event),
-    });
+  /** A map of the layer that `name()` gives. It is drawn only when it is near the screen. */
+  const map = (name) => {
+    const canvas = html('canvas', {class: 'map', role: 'img', width: size, height: size});
     const raster = new Raster(canvas);
-    const plays = layer.name === 'Shape index';
-    watch(plays ? ['patch', 'frame', 'moving'] : ['patch'], () => {
-      const {top, bottom} = canvas.getBoundingClientRect();
-      const outOfSight = top > innerHeight || bottom < 0;
-      if (plays && state.moving && outOfSight) return;
+    const [caption, key] = [html('figcaption'), html('div')];
+    const vertexAt = (event) => raster.vertexAt(raster.locate(event));
+    let shown = null;
+    const draw = () => {
+      const layer = layerNamed(name());
+      const wanted = `${layer.name} ${layer.timed && state.frame} ${state.patches}`;
+      if (wanted === shown) return;
+      shown = wanted;
       raster.begin(size, size);
-      raster.draw(points, faces, paintOf(layer, state.frame), vertexOf);
-      raster.finish();
-    });
-    return figure(layer.name, '', canvas, legend(layer.key()));
+      const cell = {x: 0, y: 0, width: size, height: size};
+      raster.draw(cell, points, {faces, vertexOf}, paintOf(layer, state.frame));
+      raster.finish(2);
+      canvas.ariaLabel = `${layer.name} on the square`;
+      refill(caption, layer.name, layer.timed && html('span', {}, ` ${frameTitle(state.frame)}`));
+      refill(key, layerKey(layer, state.frame));
+    };
+    let near = false;
+    new IntersectionObserver((seen) => (near = seen.at(-1).isIntersecting) && draw()).observe(canvas);
+    watchFrames(['patches', 'frame', 'colour'], () => near && draw());
+    addEventListener('beforeprint', draw);
+    addEventListener('load', () => setTimeout(draw, 500));
+    return html('figure', {}, caption, fill(canvas, {
+      onclick: (event) => togglePatch(patchOf?.[vertexAt(event)]),
+      onpointermove: (event) => showTooltip(event, vertexAt(event), state.frame),
+      onpointerleave: hideTooltip,
+    }), key);
   };
+  const fixed = ['Shape index', 'Patch'].filter(layerNamed);
+  const chosen = () => [...fixed, 'Plain'].includes(state.colour) ? layers[0].name : state.colour;
   return section(
       'square', 'Square domain',
-      'The surface, cut open and flattened. A point keeps its place in every frame, so the ' +
-          'curvature map plays like a video. Areas are distorted.',
-      grid(
-          'min(320px, 100%)',
-          ['Shape index', 'Patch', 'Label'].map(layerNamed).filter(Boolean).map(map)));
+      'The surface, cut open and flattened. A point keeps its place in every frame, so the maps ' +
+          'play like a video. Shapes are distorted. The last map follows the surface’s colouring.',
+      grid(260, fixed.map((name) => map(() => name)), map(chosen)));
 }

@@ -1,135 +1,116 @@
 'use strict';
-// The surface from four sides or at four moments, with its controls.
+// The surface, with its controls.
 
-function surfaceViews(scene) {
-  const canvas = html('canvas', {class: 'views', role: 'img', 'aria-label': 'The surface'});
+function surfaceCanvas() {
+  const canvas = html('canvas', {class: 'views', role: 'application'});
   const raster = new Raster(canvas);
-  watch(['layer', 'frame', 'patch', 'yaw', 'pitch', 'up', 'moments', 'moving'], () => {
-    const {frames} = report.surface;
-    const fineness = state.moving ? 1 : 2;
-    const [wide, upright] = scene.footprint(state.up, 0);
-    const cell = 280 * fineness;
-    const height = Math.round(clamp(300 * upright / wide || 0, 300, 480)) * fineness;
-    const scale = 0.97 * Math.min(cell / wide, height / scene.footprint(state.up, state.pitch)[1]);
-    let paint = null;
-    raster.begin(4 * cell, height);
-    for (const view of range(4)) {
-      const frame =
-          state.moments ? (state.frame + Math.floor(view * frames / 4)) % frames : state.frame;
-      const yaw = state.moments ? state.yaw : state.yaw + view * Math.PI / 2;
-      if (state.moments || !paint) paint = paintOf(state.layer, frame);
-      scene.load(frame);
-      raster.draw(scene.project(yaw, scale, (view + 0.5) * cell, height / 2), scene.faces, paint);
-    }
-    raster.finish();
+  let layout = null;
+  watchFrames([...viewKeys, 'moving', 'playing', 'pageWidth'], () => {
+    const quick = state.moving || state.playing;
+    layout = layOut(canvas.clientWidth, quick ? 1 : 2);
+    canvas.style.aspectRatio = layout.width / layout.height;
+    drawViews(raster, layout, quick && state.zoom < 3 ? scene.rough() : scene.fine);
   });
-
-  let grip = null;
-  const release = () => {
-    if (grip?.dragged) update({moving: grip.wasMoving});
-    grip = null;
-  };
-  return fill(
-      canvas, {
-        onpointerdown(event) {
-          grip = {
-            x: event.clientX,
-            y: event.clientY,
-            yaw: state.yaw,
-            pitch: state.pitch,
-            wasMoving: state.moving
-          };
-          if (event.isTrusted) canvas.setPointerCapture(event.pointerId);
-        },
-        onpointermove(event) {
-          if (!grip) return;
-          const [dx, dy] = [event.clientX - grip.x, event.clientY - grip.y];
-          grip.dragged ||= Math.hypot(dx, dy) > 4;
-          if (!grip.dragged) return;
-          update({
-            yaw: grip.yaw + dx / 100,
-            pitch: clamp(grip.pitch + dy / 100, -1.5, 1.5),
-            moving: true
-          });
-        },
-        onpointerup(event) {
-          if (grip && !grip.dragged) raster.choosePatch(event);
-          release();
-        },
-        onpointercancel: release,
-      },
-      []);
+  addGestures(raster, () => layout);
+  return canvas;
 }
 
 function layerButtons() {
-  return html('div', {class: 'choices grow'}, layers.map((layer) => {
-    const button = html('button', {onclick: () => update({layer})}, layer.name);
-    watch(['layer'], () => button.setAttribute('aria-pressed', layer === state.layer));
-    return button;
+  return html('div', {class: 'choices', role: 'group', 'aria-label': 'Colour by'}, layers.map(({name}) => {
+    const element = button(name, () => update({colour: name}));
+    watch(['colour'], () => element.ariaPressed = name === state.colour);
+    return element;
   }));
 }
 
-/** A list of `options`, which calls `choose` with the number of the one picked. */
-function dropDown(label, options, first, choose) {
+function viewControls() {
+  const kinds = [{views: '4', moments: false}, {views: '4', moments: true}, {views: '1', moments: false}];
   const select = html(
-      'select', {onchange: () => choose(select.selectedIndex)},
-      options.map((option) => html('option', {}, option)));
-  select.selectedIndex = first;
-  return html('label', {}, `${label} `, select);
+      'select', {name: 'views', onchange: () => update(kinds[select.selectedIndex])},
+      ['four sides', 'four moments', 'one view'].map((text) => html('option', {}, text)));
+  watch(['views', 'moments'], () => {
+    select.selectedIndex = state.moments ? 1 : state.views === '1' ? 2 : 0;
+  });
+  return row(
+      html('label', {}, 'Show ', select), dropDown('Up', 'up', upChoices),
+      html(
+          'span', {class: 'choices'},
+          button('+', () => update(zoomed(zoomStep)), {'aria-label': 'Zoom in'}),
+          button('−', () => update(zoomed(1 / zoomStep)), {'aria-label': 'Zoom out'}),
+          button('Reset view', () => update(homeCamera))),
+      button('Save PNG', savePicture));
 }
 
 function player() {
-  const {frames, stride, fps} = report.surface;
-  let timer = null;
-  const toggle = () => {
-    const next = () => update({frame: (state.frame + 1) % frames});
-    timer = timer ? clearInterval(timer) : setInterval(next, clamp(1000 * stride / fps, 15, 400));
-    button.textContent = timer ? 'Pause' : 'Play';
-    update({moving: Boolean(timer)});
-  };
-  const button = html('button', {class: 'play', onclick: toggle}, 'Play');
+  const {frames, fps} = report.surface;
+  const slowest = 400;  // Milliseconds from one stored frame to the next.
+  const rate = Math.max(fps / 1000, report.surface.stride / slowest);
+  const toggle = button('', () => update({playing: !state.playing}), {class: 'play'});
+  let request;
+  watch(['playing'], () => {
+    toggle.textContent = state.playing ? 'Pause' : 'Play';
+    cancelAnimationFrame(request);
+    let [time, shown, clock] = [0, -1, performance.now()];
+    const advance = (now) => {
+      if (state.frame !== shown) time = storedTimes[state.frame];
+      time = (time + Math.max(0, now - clock) * rate) % frames;
+      [shown, clock] = [storedTimes.findLastIndex((stored) => stored <= time), now];
+      update({frame: shown});
+      request = requestAnimationFrame(advance);
+    };
+    if (state.playing) request = requestAnimationFrame(advance);
+  });
   const slider = html('input', {
     class: 'grow',
     type: 'range',
     min: 0,
-    max: frames - 1,
+    max: storedTimes.length - 1,
     'aria-label': 'Frame',
-    oninput: () => update({frame: slider.valueAsNumber, moving: true}),
-    onchange: () => update({moving: Boolean(timer)}),
+    oninput: () => nudge({frame: slider.valueAsNumber}),
   });
   const readout = html('output');
   watch(['frame'], () => {
-    const lost = report.tracking[state.frame * stride]?.lost;
     slider.value = state.frame;
-    readout.textContent = `frame ${frameNumber(state.frame * stride)}${lost ? ', lost' : ''}`;
+    readout.textContent = slider.ariaValueText = frameTitle(state.frame);
   });
-  return frames > 1 && html('div', {class: 'row'}, button, slider, readout);
+  return row(storedTimes.length > 1 && [toggle, slider], readout);
+}
+
+function lossNotice() {
+  const frame = report.tracking[storedTimes[state.frame]];
+  return frame?.lost && html('p', {class: 'warning'}, `This frame is lost: ${lossReason(frame)}`);
+}
+
+/** The facts that hovering gives, for a vertex named by its number. */
+function vertexInspector() {
+  setting(
+      'vertex', -1, (text) => /^\d+$/.test(text) && +text < scene.count ? +text : undefined);
+  const field = numberField(
+      'Values at vertex', 'vertex', scene.count, (v) => update({vertex: v >= 0 ? v : -1}));
+  watch(['vertex'], () => field.lastChild.value = state.vertex < 0 ? '' : state.vertex);
+  const facts = () => state.vertex >= 0 && factList(vertexFacts(state.vertex, state.frame), 'inline');
+  return row(field, live(['vertex', 'frame'], facts, {class: 'grow inspected'}));
 }
 
 function surfaceSection() {
-  if (!report.surface) return null;
-  const {frames, stride} = report.surface;
-  const scene = new Scene();
-  const preset = (name) => Number(presets.get(name)) || 0;
-  update({
-    layer: layerNamed(presets.get('colour')) ?? layers[0],
-    frame: clamp(
-        Math.round((preset('frame') - report.firstFrame) / report.frameStep / stride), 0,
-        frames - 1),
-    yaw: preset('turn') * Math.PI / 180,
-    up: scene.likelyUp,
-    moments: presets.has('moments'),
-  });
+  if (!scene) return null;
+  const about = 'Drag to turn, Shift-drag to move, and scroll or pinch to zoom. Point at a place ' +
+      `for its values${report.signals ? ', and click it to see its dynamics below' : ''}.`;
   const key = html('div', {class: 'key'});
-  watch(['layer'], () => key.replaceChildren(legend(state.layer.key())));
-  const about = `Drag to turn it.${report.signals ? ' Click a patch to see its dynamics.' : ''}`;
+  let shown;
+  watch(['colour', 'frame'], () => {
+    const layer = layerNamed(state.colour);
+    const wanted = layer.name + layer.aside?.(state.frame);
+    if (wanted !== shown) refill(key, layerKey(layer, state.frame));
+    shown = wanted;
+  });
   return section(
-      'surface', 'Surface', about + thinningNote(stride),
+      'surface', 'Surface', about + thinningNote(report.surface.stride), layerButtons(),
+      viewControls(), surfaceCanvas(),
       html(
-          'div', {class: 'row'}, layerButtons(),
-          dropDown(
-              'Four', ['sides', 'moments'], Number(state.moments),
-              (i) => update({moments: i === 1})),
-          dropDown('Up', ['x', 'y', 'z'], state.up, (up) => update({up}))),
-      surfaceViews(scene), key, player());
+          'p', {class: 'note keys'},
+          'Keys: arrows turn, and with Shift move; + and − zoom; 0 resets; comma and full stop ' +
+              'step; Space plays; Enter selects the patch in the middle; Escape clears.'),
+      key, live(['patches'], () => state.patches.length > 0 && legend(selectionEntries())),
+      player(), live(['frame'], lossNotice), vertexInspector());
 }
