@@ -109,12 +109,14 @@ void print_ablation(const std::vector<Material>& all) {
   row("`default`", [](auto&, auto&) {});
   row("without the gain term", [](auto&, auto& variant) { variant.distance.gain_weight = 0; });
   row("without the Martin term", [](auto&, auto& variant) { variant.distance.martin_weight = 0; });
-  row("one mode", [](auto& method, auto&) { method.hybrid.modes = 1; });
-  row("the paper's N = 4, n = 6", [](auto& method, auto&) {
-    method.hybrid.modes = 4;
-    method.hybrid.order = 6;
+  row("one mode", [](auto&, auto& variant) { variant.hybrid()->modes = 1; });
+  row("the paper's N = 4, n = 6", [](auto&, auto& variant) {
+    variant.hybrid()->modes = 4;
+    variant.hybrid()->order = 6;
   });
-  row("without timing (β = 0)", [](auto& method, auto&) { method.weighting.beta = 0; });
+  row("without timing (β = 0)", [](auto&, auto& variant) {
+    std::get<BagOfSystems<>>(variant.description).weighting.options.beta = 0;
+  });
   row("without spatial pooling", [](auto&, auto& variant) { variant.pooling = 0; });
   row("without adapting to the capture", [](auto& method, auto&) { method.adaptive = false; });
   row_of("`amplitude`", named_method("amplitude").method);

@@ -77,7 +77,7 @@ void tally(const Mesh<float>& mesh, const std::vector<std::string>& classes,
 std::string doubt(const Classification& result) {
   if (!result.unfamiliar()) return "";
   std::string reason = concat("it deforms ", std::setprecision(2), result.motion, " times as much");
-  if (result.motion >= 0.1 && result.motion <= 10)
+  if (!result.unfamiliar_motion())
     reason =
         "no mixture of the classes accounts for " + percent(result.mismatch) + " of its motion";
   if (result.still_share > 0.9) reason = "it shows no deformation beyond noise";

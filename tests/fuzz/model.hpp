@@ -24,26 +24,31 @@ inline const PatchSignals& small_signals() {
   return signals;
 }
 
-/// The least that a model of the method `name` can hold.
-inline Model<> small_model(std::string_view name) {
+/// The least that a model can hold, with each kind of describer and classifier in turn.
+inline Model<> small_model(int kind) {
   const PatchSignals& signals = small_signals();
-  Model<> model;
-  model.classes = {"a", "b"};
-  model.method = named_method(name).method;
-  model.method.variants.resize(1);
-  model.feature = signals.feature;
-  const Index outputs = model.outputs = signals.outputs();
-  model.patches = 4;
-  model.fps = 25;
+  const Index outputs = signals.outputs();
+  Model<> model{{"a", "b"}, {"small", 48}, signals.feature, outputs, 4, 25, {}, Amplitudes{}, {}};
+  std::vector<Lds<double>> words;
   for (const double pole : {0.5, -0.25}) {
-    model.codebook.words.emplace_back(Matrix<double>::Identity(2, 2) * pole,
-                                      Matrix<double>::Identity(outputs, 2));
+    words.emplace_back(Matrix<double>::Identity(2, 2) * pole, Matrix<double>::Identity(outputs, 2));
   }
-  model.codebook.max_distance = model.usual_novelty = 1;
-  model.class_histograms.setIdentity(2, 2);
-  model.references.setIdentity(2, model.method.descriptor == Descriptor::amplitude ? outputs : 2);
-  model.reference_classes = {0, 1};
-  model.machine = {1, {1, 1}, Matrix<double>::Identity(2, 2), Matrix<double>::Zero(2, 2)};
+  References references{
+      ReferenceRows{HistogramKernel::gaussian, Features::Identity(2, kind / 2 == 0 ? outputs : 2)}};
+  if (kind / 2 == 1) {
+    model.describer = PatchBags<GainDistance>{
+        {{patch_hybrid}, {}, {}, {}, {words, 1}}, Features::Identity(2, 2), 1};
+  } else if (kind / 2 == 2) {
+    model.describer =
+        SystemDistances<GainDistance>{SingleSystem{{patch_hybrid}}.one_mode(), {}, words};
+    references.kept = ReferenceColumns{0, 1};
+  }
+  model.classifier = KnnClassifier{references, {0, 1}};
+  if (kind % 2 == 1) {
+    model.classifier = SvmClassifier{
+        references,
+        {1, {1, 1}, Matrix<double>::Identity(2, 2), Matrix<double>::Zero(2, 2), {1, 0}}};
+  }
   model.still_scores.setZero(2);
   return model;
 }
@@ -62,10 +67,11 @@ inline void load_model(std::string_view bytes) {
 inline Target model_target() {
   return {"model", load_model, [] {
             std::vector<std::string> seeds;
-            for (const std::string_view name : method_names) {
-              const std::string& seed = seeds.emplace_back(model_text(small_model(name)));
-              expect(accepts([&] { load_model(seed); }), name);
+            for (int kind = 0; kind < 6; ++kind) {
+              const std::string& seed = seeds.emplace_back(model_text(small_model(kind)));
+              expect(accepts([&] { load_model(seed); }), "a seed");
             }
+            seeds.push_back(read_file(DYNSURF_TESTS_DIR "/fixtures/model-v1-amplitude.json"));
             return seeds;
           }};
 }

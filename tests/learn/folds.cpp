@@ -1,4 +1,4 @@
-#include <dynsurf/learn/detail/folds.hpp>
+#include <dynsurf/learn/folds.hpp>
 
 #include "support/catch.hpp"
 

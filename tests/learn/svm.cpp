@@ -23,12 +23,12 @@ TEST_CASE("a trained SVM meets the optimality conditions") {
   const auto distances = histogram_distances(blobs.points, gaussian);
   const auto [machine, support] =
       train_svm(distances, blobs.labels, {}, {.gammas = {1}, .costs = {3}, .folds = 0}).model;
-  CHECK(machine.gamma == Approx(150 * 149 / distances.sum()));
+  CHECK((distances.array() < 1 / machine.gamma).count() - 150 == Approx(150 * 149 / 2.0).margin(3));
   const Matrix<double> scores =
       svm_scores(machine, Matrix<double>(distances(support, Eigen::seqN(0, 150))));
   Vector<double> alpha = Vector<double>::Zero(150);
   for (Index i = 0; i < std::ssize(support); ++i)
-    alpha[support[i]] = machine.coefficients.row(i).sum();
+    alpha[support[machine.rows[i]]] = machine.coefficients.row(i).sum();
   CHECK(machine.coefficients.col(0).sum() == Approx(machine.coefficients.col(1).sum()));
   for (Index i = 0; i < 150; ++i) {
     const double margin = scores(i, blobs.labels[i]);
@@ -86,6 +86,63 @@ TEST_CASE("ties go to the smoothest model") {
   CHECK(search.grid.isOnes());
   CHECK(search.gamma == SvmOptions{}.gammas[0]);
   CHECK(search.cost == SvmOptions{}.costs[0]);
+}
+
+/// Points on a line, whose class changes after every `run` of them.
+struct Stripes {
+  std::vector<double> places;
+  std::vector<int> labels;
+  std::vector<int> groups;
+
+  Stripes(int count, int run) {
+    for (int i = 0; i < count; ++i) {
+      places.push_back(double(i) / count);
+      labels.push_back(i / run % 2);
+      groups.push_back(i % 5);
+    }
+  }
+  [[nodiscard]] SvmSearch search(double power, const SvmOptions& options = {}) const {
+    return train_svm(Matrix<double>(pairwise(places, Gap{}).array().pow(power)), labels, groups,
+                     options)
+        .search;
+  }
+};
+
+TEST_CASE("if every sample is a support vector, the training matrix scores as it is") {
+  const Stripes stripes(12, 3);
+  const Matrix<double> all = pairwise(stripes.places, Gap{});
+  const auto [machine, support] =
+      train_svm(all, stripes.labels, {}, {.gammas = {4}, .costs = {16}, .folds = 0}).model;
+  REQUIRE(support.size() == 12);
+  CHECK(best_classes(svm_scores(machine, all)) == stripes.labels);
+}
+
+TEST_CASE("outliers do not set the kernel's width") {
+  Stripes stripes(120, 20);
+  for (const int i : {7, 60, 119}) stripes.places[i] = 1e6 * i;
+  CHECK(stripes.search(1, {.widen = false}).balanced_accuracy > 0.9);
+}
+
+TEST_CASE("the search goes beyond a grid that is too wide or too narrow") {
+  for (const int run : {20, 8}) {
+    const Stripes stripes(400, run);
+    CHECK(stripes.search(2, {.widen = false}).balanced_accuracy < 0.7);
+    const SvmSearch search = stripes.search(2);
+    CHECK(search.balanced_accuracy > 0.85);
+    CHECK(search.grid.rows() == std::ssize(search.gammas));
+  }
+  const Blobs blobs(200, 2, 2, 12);
+  const SvmOptions narrow{.gammas = {16, 64}, .costs = {1}};
+  const SvmSearch search = train_svm(blobs.points, gaussian, blobs.labels, {}, narrow).search;
+  CHECK(search.gamma < 16);
+  CHECK(search.costs == narrow.costs);
+}
+
+TEST_CASE("training leaves the program's own libsvm hook in place") {
+  static std::atomic<int> calls = 0;
+  svm_set_print_string_function([](const char* /*text*/) { ++calls; });
+  CHECK(Stripes(12, 6).search(1).balanced_accuracy > 0.5);
+  CHECK(calls > 0);
 }
 
 TEST_CASE("class weights move the boundary") {

@@ -86,7 +86,7 @@ TEST_CASE("training and classifying do not depend on the thread count", "[classi
 }
 
 TEST_CASE("a region's descriptor is nearest to that of its own kind", "[classify]") {
-  RowMatrix<float> descriptors(4, std::ssize(model().codebook.words));
+  RowMatrix<float> descriptors(4, std::ssize(model().bags()->codebook.words));
   for (Index row = 0; const Outfit outfit : {Outfit::skirt, Outfit::sleeves}) {
     const PatchSignals& signals = sample(outfit).measured.signals;
     const Classification result = classify(model(), signals);
@@ -112,6 +112,53 @@ TEST_CASE("training refuses what it cannot learn from", "[classify]") {
   CHECK_THROWS_AS(
       train(one, {"cloth", "skin"}, default_method(), {.progress = [](auto...) { return false; }}),
       Cancelled);
+}
+
+TEST_CASE("a take that never deforms teaches nothing", "[classify]") {
+  const Sample& figure = sample(Outfit::skirt);
+  for (const double noise : {0.0, 0.0005}) {
+    const LabelledSignals still{patch_signals(frozen(figure.sequence.mesh(9), noise)),
+                                figure.labels.classes};
+    CHECK_THROWS_WITH(train(std::span(&still, 1), {"cloth", "skin"}), says("never deforms"));
+    CHECK_THROWS_WITH(train(std::vector{figure.measured, still}, {"cloth", "skin"}),
+                      says("capture 2 of 2"));
+  }
+}
+
+TEST_CASE("a class of one patch is named, and is not scored", "[classify]") {
+  LabelledSignals capture = sample(Outfit::skirt).measured;
+  for (const int v : capture.signals.layout.patches.members[7]) capture.classes[v] = 2;
+  const Model<> three = train(std::span(&capture, 1), {"cloth", "skin", "badge"});
+  CHECK(three.unvalidated_classes == std::vector{2});
+  CHECK(three.validation_accuracy.value_or(0) > 0.9);
+
+  for (int& label : capture.classes) label = label == 2 ? 1 : 0;
+  CHECK_FALSE(train(std::span(&capture, 1), {"body", "badge"}).validation_accuracy.has_value());
+}
+
+/// Scores each class by the nearness of its mean.
+struct NearestMean {
+  struct Means {
+    Features means;
+    [[nodiscard]] Matrix<double> scores(const Features& features) const {
+      return -histogram_distances(features, means, HistogramKernel::gaussian).cast<double>();
+    }
+  };
+  [[nodiscard]] Means fit(const Features& features, std::span<const int> labels) const {
+    Features means = Features::Zero(2, features.cols());
+    for (Index i = 0; i < features.rows(); ++i) means.row(labels[i]) += features.row(i);
+    for (auto mean : means.rowwise()) mean /= mean.sum();
+    return {means};
+  }
+};
+
+TEST_CASE("a learner of one's own classifies patches", "[classify]") {
+  const Method<GainDistance, NearestMean> method{.variants = {default_method().variants[0]}};
+  const auto trained =
+      train(std::span(&sample(Outfit::skirt).measured, 1), {"cloth", "skin"}, method);
+  const Sample& unseen = sample(Outfit::shirt_and_trousers);
+  CHECK(accuracy(unseen.labels.classes, classify(trained, unseen.measured.signals).vertices) >=
+        0.85);
 }
 
 }  // namespace classify_test

@@ -49,4 +49,18 @@ TEST_CASE("an unseen subject's own labels never reach its model", "[evaluate]") 
   CHECK(mean(Protocol::unseen_subject) < 0.15);
 }
 
+TEST_CASE("a class that no other subject has is named, and is not scored", "[evaluate]") {
+  std::vector<Subject> subjects;
+  for (const Outfit outfit : {Outfit::skirt, Outfit::sleeves}) {
+    subjects.push_back({sample(outfit).measured, {sample(outfit).measured.signals}});
+  }
+  std::fill_n(subjects[0].training.classes.begin(), 3, 2);
+  const std::vector<Trial> trials =
+      evaluate(subjects, {"a", "b", "c"}, default_method(), Protocol::unseen_subject);
+  REQUIRE(trials.size() == 2);
+  CHECK(trials[0].unlearnt == std::vector{2});
+  CHECK(trials[0].score.vertices.counts.row(2).isZero());
+  CHECK(summarise(trials).vertices.mean > 0.85);
+}
+
 }  // namespace evaluate_test

@@ -1,4 +1,5 @@
-#include <dynsurf/surface/detail/activity.hpp>
+#include <dynsurf/surface/detail/patch_description.hpp>
+#include <dynsurf/surface/detail/patch_summary.hpp>
 
 #include "support/catch.hpp"
 #include "support/figures.hpp"
@@ -97,7 +98,7 @@ TEST_CASE("lost frames are bridged, and long losses end a window", "[patch_signa
   const float unit = signals.signal(0)(1, 0);
   for (const Index t : {7, 25, 49})
     CHECK(signals.signal(9)(t, 0) == Approx(unit * static_cast<float>(t)).epsilon(1e-4));
-  const std::vector<Window> windows = cut_windows(signals, 48, 0);
+  const std::vector<detail::Window> windows = detail::cut_windows(signals, 48, 0);
   REQUIRE(windows.size() == 2);
   CHECK(std::pair(windows[0].begin, windows[0].end) == std::pair<Index, Index>(1, 24));
   CHECK(std::pair(windows[1].begin, windows[1].end) == std::pair<Index, Index>(27, 50));
@@ -109,11 +110,13 @@ TEST_CASE("windows cover a sequence at the model's rate", "[patch_signals]") {
   signals.values = Eigen::RowVectorXf::LinSpaced(400, 0, 399);
   signals.lost.resize(400);
   signals.fps = 60;
-  const std::vector<Window> windows = cut_windows(signals, 40, 25);
+  const std::vector<detail::Window> windows = detail::cut_windows(signals, 40, 25);
   REQUIRE(windows.size() == 4);
   CHECK(windows[3].end == 400);
-  CHECK(dynsurf::sample(signals, 0, windows[1])(10, 0) == Approx(100 + 10 * 2.4));
-  CHECK_THROWS_WITH(cut_windows(signals, 40, 0.1), says("too far"));
+  Matrix<double> samples = Matrix<double>::Zero(windows[1].samples(), 1);
+  detail::add_samples(signals.signal(0), windows[1], 1, samples);
+  CHECK(samples(10, 0) == Approx(100 + 10 * 2.4));
+  CHECK_THROWS_WITH(detail::cut_windows(signals, 40, 0.1), says("too far"));
 }
 
 TEST_CASE("bad sequences and features are refused by name", "[patch_signals]") {

@@ -103,11 +103,11 @@ void run_classify(const LabellingArguments& arguments, Console& console) {
                 {"mismatch", result.mismatch},
                 {"still_share", result.still_share},
                 {"motion", result.motion}};
-  if (model.method.descriptor == Descriptor::bag) {
+  if (model.bags() != nullptr) {
     const Vector<float> descriptor = surface_descriptor(result, signals.layout);
     document["descriptor"] = std::vector(descriptor.begin(), descriptor.end());
   }
-  job.finish(signals, model.method.hybrid, model.classes, result.vertices, document,
+  job.finish(signals, model.hybrid(), model.classes, result.vertices, document,
              [&](Report& report) { add_classification(report, model, signals, result); });
 }
 
@@ -117,12 +117,13 @@ void run_segment(const LabellingArguments& arguments, Console& console) {
   SegmentOptions options = arguments.segment;
   options.seed = arguments.signals.seed;
   options.progress = console.progress();
-  const Segmentation result = segment(signals, options);
+  const Segmentation result =
+      blame(arguments.sequence.name, [&] { return segment(signals, options); });
   std::vector<std::string> names(options.parts);
   for (Index k = 0; k < options.parts; ++k) names[k] = concat("part", k);
-  job.finish(
-      signals, default_method().hybrid, names, result.vertices, Json::object(),
-      [&](Report& report) { add_codebook(report, result.codebook, result.part_histograms); });
+  job.finish(signals, patch_hybrid, names, result.vertices, Json::object(), [&](Report& report) {
+    add_codebook(report, result.codebook, result.part_histograms);
+  });
 }
 
 void add_labelling_options(CLI::App& command, LabellingArguments& arguments) {

@@ -57,7 +57,7 @@ void run_demo(const DemoArguments& arguments, Console& console) {
 
   write_labelling(out, unseen.mesh(0), Eigen::RowVector3d::Zero(), model.classes, result.vertices);
   Report report = surface_report(
-      unseen.faces(), [&](Index t) { return unseen.vertices(t); }, signals, model.method.hybrid,
+      unseen.faces(), [&](Index t) { return unseen.vertices(t); }, signals, model.hybrid(),
       model.classes, result.vertices);
   report.title = "A simulated figure, classified by a model that never saw it";
   report.surface.truth = truth.classes;

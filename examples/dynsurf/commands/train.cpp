@@ -25,9 +25,14 @@ struct TrainArguments {
 
 void run_train(const TrainArguments& arguments, Console& console) {
   auto [method, feature] = named_method(arguments.method);
-  if (arguments.modes > 0) method.hybrid.modes = arguments.modes;
-  if (arguments.order > 0) method.hybrid.order = arguments.order;
-  if (arguments.codewords > 0) method.codebook.size = arguments.codewords;
+  for (Variant<GainDistance>& variant : method.variants) {
+    if (HybridOptions* const hybrid = variant.hybrid()) {
+      if (arguments.modes > 0) hybrid->modes = arguments.modes;
+      if (arguments.order > 0) hybrid->order = arguments.order;
+    }
+    auto* const bag = std::get_if<BagOfSystems<>>(&variant.description);
+    if (bag != nullptr && arguments.codewords > 0) bag->codebook.size = arguments.codewords;
+  }
   method.per_region = arguments.per_region;
   method.adaptive &= !arguments.absolute;
 
@@ -42,16 +47,34 @@ void run_train(const TrainArguments& arguments, Console& console) {
         {capture.measure(feature, arguments.signals), labels.classes, labels.regions});
     i += 2;
   }
-  const Model<> model = train(captures, opened.classes, method,
-                              {.seed = arguments.signals.seed, .progress = console.progress()});
+  std::string names;
+  for (std::size_t i = 0; i < arguments.pairs.size(); i += 2)
+    names += (i == 0 ? "" : ", ") + arguments.pairs[i];
+  const Model<> model = blame(names, [&] {
+    return train(captures, opened.classes, method,
+                 {.seed = arguments.signals.seed, .progress = console.progress()});
+  });
   write_model(arguments.model, model);
-  console.result(
-      {{"model", arguments.model},
-       {"method", method.name},
-       {"classes", model.classes},
-       {"validation_accuracy", model.validation_accuracy}},
-      concat("Wrote ", arguments.model, ": ", model.classes.size(), " classes, ",
-             percent(model.validation_accuracy), " balanced accuracy on held-out patches\n"));
+
+  Json document{{"model", arguments.model},
+                {"method", method.name},
+                {"classes", model.classes},
+                {"validation_accuracy", nullptr},
+                {"unvalidated_classes", Json::array()}};
+  for (const int label : model.unvalidated_classes) {
+    document["unvalidated_classes"].push_back(model.classes[label]);
+    console.warn("the class '", model.classes[label],
+                 "' is too small to hold out, so its accuracy is not known: label more of it, or "
+                 "another capture");
+  }
+  std::string verdict = "too few of them large enough to be tested";
+  if (model.validation_accuracy) {
+    document["validation_accuracy"] = *model.validation_accuracy;
+    verdict = percent(*model.validation_accuracy) + " balanced accuracy on held-out patches" +
+              (model.unvalidated_classes.empty() ? "" : " of those large enough");
+  }
+  console.result(document, concat("Wrote ", arguments.model, ": ", model.classes.size(),
+                                  " classes, ", verdict, '\n'));
 }
 
 }  // namespace

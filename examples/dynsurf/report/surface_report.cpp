@@ -91,10 +91,11 @@ void add_classification(Report& report, const Model<>& model, const PatchSignals
   report.facts.push_back({"Method", model.method.name});
   report.facts.push_back({"Motion", concat(std::setprecision(2), result.motion, " × training")});
   if (result.unfamiliar()) report.warnings.push_back("This capture " + doubt(result) + ".");
-  if (model.method.descriptor != Descriptor::bag) return;
+  const PatchBags<GainDistance>* const bags = model.bags();
+  if (bags == nullptr) return;
   const Vector<float> novelty = signals.layout.to_vertices * result.novelty;
   report.surface.novelty.assign(novelty.begin(), novelty.end());
-  add_codebook(report, model.codebook, model.class_histograms);
+  add_codebook(report, bags->codebook, bags->class_histograms);
 }
 
 }  // namespace dynsurf::cli

@@ -5,8 +5,11 @@
 #include <dynsurf/cluster/k_means.hpp>
 #include <dynsurf/cluster/k_medoids.hpp>
 #include <dynsurf/cluster/mds.hpp>
+#include <dynsurf/core/detail/quantiles.hpp>
 
+#include <algorithm>
 #include <cstdint>
+#include <span>
 #include <vector>
 
 namespace dynsurf {
@@ -17,8 +20,9 @@ namespace dynsurf {
 /// every word, and `nearest(codebook.words, items, distance, count)` those to the nearest few.
 template <class Item>
 struct Codebook {
-  std::vector<Item> words;  ///< Copies of the chosen items.
-  double max_distance = 0;  ///< max(D) of Eq. 10: the largest finite distance in the sample.
+  std::vector<Item> words;      ///< Copies of the chosen items.
+  double max_distance = 0;      ///< max(D) of Eq. 10: the largest finite distance in the sample.
+  double typical_distance = 0;  ///< The median distance between two words; 0 if it is not known.
 };
 
 /// How codewords are chosen.
@@ -62,7 +66,37 @@ template <Real Scalar>
   return picks;
 }
 
+/// The codebook of the `picks` among `items`, between which are the distances of `table`.
+template <Items R, Real Scalar>
+[[nodiscard]] Codebook<ItemOf<R>> keep_words(const Selection<R>& items,
+                                             std::span<const Index> picks,
+                                             const DistanceTable<Scalar>& table) {
+  Codebook<ItemOf<R>> codebook{{}, table.largest()};
+  std::vector<Scalar> gaps;
+  for (const Index pick : picks) {
+    for (const Index earlier : picks.first(codebook.words.size()))
+      gaps.push_back(table(earlier, pick));
+    codebook.words.push_back(items[pick]);
+  }
+  codebook.typical_distance = median(std::move(gaps), table.largest());
+  return codebook;
+}
+
 }  // namespace detail
+
+/// The medoids that `k_medoids` finds among `items`, or in a sample of them, as codewords.
+/// @throws InvalidInput if an option is out of range, or a distance is negative or NaN.
+template <Items R, Distance<ItemOf<R>> D>
+[[nodiscard]] Codebook<ItemOf<R>> medoid_codebook(const R& items, const D& distance,
+                                                  const KMedoidsOptions& options) {
+  using Scalar = DistanceScalar<D, ItemOf<R>>;
+  const detail::MedoidSample drawn =
+      detail::draw_sample(std::ranges::ssize(items), sizeof(Scalar), options);
+  const detail::Selection<R> sample(items, drawn.items);
+  const Matrix<Scalar> distances = detail::square_distances(sample, distance);
+  const auto [clusters, table] = detail::cluster_matrix(distances, drawn.options);
+  return detail::keep_words(sample, clusters.medoids, table);
+}
 
 /// Chooses `options.size` of the items as codewords.
 /// @throws InvalidInput if an option is out of range, or a distance is negative or NaN.
@@ -80,23 +114,13 @@ template <Items R, Distance<ItemOf<R>> D>
                                                  ? KMedoidsMethod::alternating
                                                  : KMedoidsMethod::faster_pam,
                                    .sample_size = options.sample_size};
-  const std::vector<Index> positions = detail::medoid_sample(count, sizeof(Scalar), clustering);
+  if (options.method != CodebookMethod::mds_k_means)
+    return medoid_codebook(items, distance, clustering);
+  const std::vector<Index> positions = detail::draw_sample(count, sizeof(Scalar), clustering).items;
   const detail::Selection<R> sample(items, positions);
   const Matrix<Scalar> distances = detail::square_distances(sample, distance);
-
-  Codebook<ItemOf<R>> codebook;
-  const auto keep = [&](const std::vector<Index>& picks, const auto& table) {
-    for (const Index pick : picks) codebook.words.push_back(sample[pick]);
-    codebook.max_distance = table.largest();
-  };
-  if (options.method == CodebookMethod::mds_k_means) {
-    const detail::DistanceTable<Scalar> table(distances);
-    keep(detail::embedded_centres(table, options), table);
-  } else {
-    const auto [clusters, table] = detail::cluster_matrix(distances, clustering);
-    keep(clusters.medoids, table);
-  }
-  return codebook;
+  const detail::DistanceTable<Scalar> table(distances);
+  return detail::keep_words(sample, detail::embedded_centres(table, options), table);
 }
 
 /// Per item, its distance to the nearest word: large for items unlike those of the codebook.

@@ -3,6 +3,7 @@
 /// Histograms of codewords by soft weighting with term frequency (Eq. 9 to 11).
 
 #include <dynsurf/bag/codebook.hpp>
+#include <dynsurf/bag/weighting.hpp>
 #include <dynsurf/cluster/nearest.hpp>
 
 #include <algorithm>
@@ -37,9 +38,10 @@ inline constexpr double least_similarity = 1e-6;
 /// An item adds (α + β·ρ) · 2¹⁻ⁱ · (1 − d / max(D)) to its i-th nearest word, at distance d, for i
 /// up to N₀ or the rows of `neighbours`. A bag without items gives zeros.
 /// @throws InvalidInput if the sizes disagree, or an index, frequency or option is out of range.
-[[nodiscard]] inline RowMatrix<double> soft_weights(const Neighbours& neighbours, Index words,
-                                                    double max_distance, const Bags& bags,
-                                                    const SoftWeightingOptions& options = {}) {
+template <class = void>
+[[nodiscard]] RowMatrix<double> soft_weights(const Neighbours& neighbours, Index words,
+                                             double max_distance, const Bags& bags,
+                                             const SoftWeightingOptions& options = {}) {
   const Index items = neighbours.indices.cols();
   require(options.nearest >= 1, "nearest is ", options.nearest, ": it must be at least 1");
   require(options.alpha >= 0 && options.beta >= 0 && options.alpha + options.beta > 0 &&
@@ -97,5 +99,27 @@ template <Items R, Distance<ItemOf<R>> D>
   return {soft_weights(found, std::ssize(codebook.words), codebook.max_distance, bags, options),
           found.distances.row(0).transpose()};
 }
+
+/// Soft weighting with term frequency, as a `Weighting`.
+struct SoftWeighting {
+  SoftWeightingOptions options{};  ///< N₀, α and β.
+
+  /// The bag's histogram.
+  template <std::same_as<BagDistances> Bag>
+  [[nodiscard]] Vector<float> operator()(const Bag& bag) const {
+    auto found = detail::unfilled_neighbours<Neighbours>(options.nearest, bag.words(), bag.items);
+    std::vector<float> row(bag.words());
+    for (Index i = 0; i < bag.items; ++i) {
+      for (Index k = 0; k < bag.words(); ++k) row[k] = bag.padded(i, k);
+      detail::keep_nearest<float>(row, i, found);
+    }
+    const Bags one{1, std::vector<Index>(bag.items), {bag.frequency.begin(), bag.frequency.end()}};
+    const RowMatrix<double> histogram =
+        soft_weights(found, bag.words(), bag.max_distance, one, options);
+    Vector<float> features(histogram.size());
+    for (Index k = 0; k < features.size(); ++k) features[k] = static_cast<float>(histogram(k));
+    return features;
+  }
+};
 
 }  // namespace dynsurf

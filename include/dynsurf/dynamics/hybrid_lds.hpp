@@ -23,6 +23,8 @@ struct HybridOptions {
   double shrinkage = 4;       ///< Imagined steps of the signal's single LDS added to each mode.
   int rounds = 10;            ///< Most rounds of segmental EM.
   FitMethod method = FitMethod::principal_components;  ///< How the modes are fitted.
+
+  bool operator==(const HybridOptions&) const = default;  ///< Member by member.
 };
 
 /// Frames [begin, end), all of which one mode produced.

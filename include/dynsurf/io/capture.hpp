@@ -5,7 +5,6 @@
 #include <dynsurf/io/detail/renumbered_folder.hpp>
 #include <dynsurf/io/labels.hpp>
 #include <dynsurf/io/track_to_folder.hpp>
-#include <dynsurf/surface/detail/windows.hpp>
 #include <dynsurf/surface/patch_signals.hpp>
 
 #include <algorithm>

@@ -24,23 +24,60 @@ struct CalibrationOptions {
 
 namespace detail {
 
-/// Per row, the scores less the highest: at most 0, and −∞ for a class never seen.
-[[nodiscard]] inline Eigen::ArrayXXd score_deficits(const Matrix<double>& scores) {
-  Eigen::ArrayXXd deficits = scores;
+/// Classes × samples: the scores less the highest. At most 0, and −∞ for a class never seen.
+[[nodiscard]] inline Matrix<double> score_deficits(const Matrix<double>& scores) {
+  Matrix<double> deficits(scores.cols(), scores.rows());
   for (Index i = 0; i < scores.rows(); ++i) {
-    require(scores.cols() > 0 && !scores.row(i).hasNaN() && std::isfinite(scores.row(i).maxCoeff()),
-            "the scores of sample ", i, " must hold a finite number, and no NaN or +inf");
-    deficits.row(i) -= scores.row(i).maxCoeff();
+    double best = -std::numeric_limits<double>::infinity();
+    for (Index k = 0; k < scores.cols() && !std::isnan(best); ++k)
+      best = std::max(scores(i, k), best);
+    require(std::isfinite(best), "the scores of sample ", i,
+            " must hold a finite number, and no NaN or +inf");
+    for (Index k = 0; k < scores.cols(); ++k) deficits(k, i) = scores(i, k) - best;
   }
   return deficits;
 }
 
-[[nodiscard]] inline Eigen::ArrayXXd softmax(const Eigen::ArrayXXd& deficits, double scale) {
-  Eigen::ArrayXXd odds = (scale * deficits).exp();
-  odds *= deficits.isFinite().cast<double>();
-  const Eigen::ArrayXd sums = odds.rowwise().sum();
-  odds.colwise() /= sums;
-  return odds;
+/// The probabilities of the classes of sample `i`.
+inline void softmax(const Matrix<double>& deficits, Index i, double scale,
+                    std::vector<double>& chances) {
+  double sum = 0;
+  chances.resize(deficits.rows());
+  for (Index k = 0; k < deficits.rows(); ++k) {
+    sum += chances[k] = deficits(k, i) == 0 ? 1 : std::exp(scale * deficits(k, i));
+  }
+  for (double& chance : chances) chance /= sum;
+}
+
+/// The scale at which the deficit that `softmax` expects, summed with `weights`, is `observed`. It
+/// rises with the scale, so this is Newton's method on the scale's logarithm, within a bracket.
+[[nodiscard]] inline double likeliest_scale(const Matrix<double>& deficits,
+                                            std::span<const double> weights, double observed,
+                                            double unit) {
+  double low = -10;
+  double high = 10;
+  std::vector<double> chances;
+  for (double guess = 0;;) {
+    const double scale = unit * std::exp(guess);
+    double excess = -observed;
+    double slope = 0;
+    for (Index i = 0; i < deficits.cols(); ++i) {
+      softmax(deficits, i, scale, chances);
+      double mean = 0;
+      double square = 0;
+      for (Index k = 0; k < deficits.rows(); ++k) {
+        if (chances[k] == 0) continue;
+        mean += chances[k] * deficits(k, i);
+        square += chances[k] * deficits(k, i) * deficits(k, i);
+      }
+      excess += weights[i] * mean;
+      slope += weights[i] * scale * (square - mean * mean);
+    }
+    (excess < 0 ? low : high) = guess;
+    const double next = guess - excess / slope;
+    if (std::abs(next - guess) < 1e-6 || high - low < 1e-6) return scale;
+    guess = next > low && next < high ? next : (low + high) / 2;
+  }
 }
 
 }  // namespace detail
@@ -51,15 +88,22 @@ namespace detail {
                                                   const Matrix<double>& scores) {
   require(calibration.scale > 0 && std::isfinite(calibration.scale), "the calibration's scale is ",
           calibration.scale, ": it must be positive and finite");
-  return detail::softmax(detail::score_deficits(scores), calibration.scale);
+  const Matrix<double> deficits = detail::score_deficits(scores);
+  Matrix<double> result(scores.rows(), scores.cols());
+  std::vector<double> chances;
+  for (Index i = 0; i < scores.rows(); ++i) {
+    detail::softmax(deficits, i, calibration.scale, chances);
+    for (Index k = 0; k < scores.cols(); ++k) result(i, k) = chances[k];
+  }
+  return result;
 }
 
 /// The scale under which `labels` are likeliest. Fit it to scores of samples that the classifier
 /// was not trained on, such as `SvmSearch::scores`.
 ///
-/// As in Platt's method, a label of a class of n samples is believed with probability
-/// (n + 1) / (n + 2), so that a flawless test does not give certainty. Samples whose own class
-/// scores −∞ are left out.
+/// As in Platt's method, a label is believed with probability (n + 1) / (n + 2), so that a flawless
+/// test does not give certainty: n is the size of its class or, unless `balanced`, of the sample.
+/// Samples whose own class scores −∞ are left out.
 /// @throws InvalidInput if the sizes differ or a label is out of range.
 [[nodiscard]] inline Calibration fit_calibration(const Matrix<double>& scores,
                                                  std::span<const int> labels,
@@ -67,31 +111,30 @@ namespace detail {
   const int classes = detail::class_count(labels, scores.rows());
   require(classes <= scores.cols(), "there is a label ", classes - 1, ", but scores for ",
           scores.cols(), " classes");
-  const Eigen::ArrayXXd deficits = detail::score_deficits(scores);
-  const Eigen::ArrayXXd finite = deficits.isFinite().select(deficits, 0.0);
+  const Matrix<double> deficits = detail::score_deficits(scores);
   const std::vector<std::vector<Index>> members = detail::class_members(labels);
-  Eigen::ArrayXd weights = Eigen::ArrayXd::Zero(scores.rows());
+  std::vector<double> weights(scores.rows());
   double observed = 0;
+  double total = 0;
   for (Index i = 0; i < scores.rows(); ++i) {
-    const double own = deficits(i, labels[i]);
-    const auto rivals = static_cast<double>(deficits.row(i).isFinite().count() - 1);
-    if (!std::isfinite(own) || rivals == 0) continue;
-    const auto size = static_cast<double>(members[labels[i]].size());
-    weights[i] = options.balanced ? 1 / size : 1;
-    observed += weights[i] * ((size + 1) * own + (finite.row(i).sum() - own) / rivals) / (size + 2);
+    double sum = 0;
+    double rivals = -1;
+    for (Index k = 0; k < scores.cols(); ++k) {
+      if (std::isinf(deficits(k, i))) continue;
+      sum += deficits(k, i);
+      ++rivals;
+    }
+    total += sum;
+    const double own = deficits(labels[i], i);
+    if (std::isinf(own) || rivals == 0) continue;
+    const auto size =
+        static_cast<double>(options.balanced ? members[labels[i]].size() : labels.size());
+    weights[i] = 1 / size;
+    observed += weights[i] * ((size + 1) * own + (sum - own) / rivals) / (size + 2);
   }
   if (observed == 0) return {};
-
-  // The likelihood peaks where the expected score, which rises with the scale, is that observed.
-  const double unit = -1 / finite.mean();
-  double low = -10;
-  double high = 10;
-  while (high - low > 1e-5) {
-    const double middle = (low + high) / 2;
-    const Eigen::ArrayXXd chances = detail::softmax(deficits, unit * std::exp(middle));
-    (((chances * finite).rowwise().sum() * weights).sum() < observed ? low : high) = middle;
-  }
-  return {unit * std::exp(low)};
+  return {detail::likeliest_scale(deficits, weights, observed,
+                                  -static_cast<double>(scores.size()) / total)};
 }
 
 /// The predictions whose confidence falls in one range.

@@ -3,13 +3,17 @@
 /// Distances between histograms, for kernels of the form exp(−γ·d) (Eq. 12 to 14).
 
 #include <dynsurf/cluster/detail/dissimilarities.hpp>
+#include <dynsurf/cluster/pairwise.hpp>
 #include <dynsurf/core/lanes.hpp>
+#include <dynsurf/learn/learner.hpp>
 
 #include <algorithm>
 #include <array>
 #include <cmath>
 #include <limits>
+#include <optional>
 #include <span>
+#include <variant>
 #include <vector>
 
 namespace dynsurf {
@@ -151,5 +155,59 @@ template <DenseMatrix M, DenseMatrix N>
                   detail::HistogramRows<Scalar>(queries, kernel).rows(),
                   detail::HistogramDistance<Scalar>{kernel});
 }
+
+/// Samples as rows of features, and the distance between such rows.
+struct ReferenceRows {
+  HistogramKernel kernel = HistogramKernel::gaussian;  ///< The distance.
+  RowMatrix<float> features;                           ///< References × features.
+};
+
+/// Where features are already distances to the training samples: which of those.
+using ReferenceColumns = std::vector<Index>;
+
+/// The training samples that a classifier keeps, to measure queries against.
+struct References {
+  std::variant<ReferenceRows, ReferenceColumns> kept;  ///< One or the other.
+
+  /// How many there are.
+  [[nodiscard]] Index size() const {
+    const auto* const rows = std::get_if<ReferenceRows>(&kept);
+    return rows != nullptr ? rows->features.rows() : std::ssize(std::get<ReferenceColumns>(kept));
+  }
+};
+
+/// The samples at `positions` as references. Without a `kernel`, feature j of every sample is its
+/// distance to sample j.
+[[nodiscard]] inline References references_of(const RowMatrix<float>& features,
+                                              std::optional<HistogramKernel> kernel,
+                                              std::span<const Index> positions) {
+  if (kernel) return {ReferenceRows{*kernel, detail::rows_of(features, positions)}};
+  require(features.cols() == features.rows(), "without a kernel, ", features.rows(),
+          " samples need as many distances each, not ", features.cols());
+  return {ReferenceColumns(positions.begin(), positions.end())};
+}
+
+/// The distances from `references` to the rows of `queries`: references × queries.
+/// @throws InvalidInput if the queries have other features.
+template <class = void>
+[[nodiscard]] Matrix<float> reference_distances(const References& references,
+                                                const RowMatrix<float>& queries) {
+  if (const auto* const rows = std::get_if<ReferenceRows>(&references.kept)) {
+    return histogram_distances(rows->features, queries, rows->kernel);
+  }
+  Matrix<float> distances(references.size(), queries.rows());
+  for (Index i = 0; const Index column : std::get<ReferenceColumns>(references.kept)) {
+    require(column >= 0 && column < queries.cols(), "there is no distance to sample ", column,
+            " among ", queries.cols());
+    for (Index j = 0; j < queries.rows(); ++j) distances(i, j) = queries(j, column);
+    ++i;
+  }
+  return distances;
+}
+
+#ifdef DYNSURF_SEPARATE_COMPILATION
+extern template Matrix<float> histogram_distances(const RowMatrix<float>&, HistogramKernel);
+extern template Matrix<float> reference_distances<>(const References&, const RowMatrix<float>&);
+#endif
 
 }  // namespace dynsurf

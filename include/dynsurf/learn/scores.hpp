@@ -10,6 +10,8 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
+#include <numeric>
 #include <span>
 #include <vector>
 
@@ -40,6 +42,13 @@ inline int class_count(std::span<const int> labels, Index samples) {
   return members;
 }
 
+inline void require_two_classes(std::span<const int> labels, Index samples) {
+  class_count(labels, samples);
+  require(std::ranges::adjacent_find(labels, std::not_equal_to()) != labels.end(),
+          "training needs samples of at least 2 classes, but there ",
+          labels.empty() ? "are none" : "is 1");
+}
+
 }  // namespace detail
 
 /// Per row of `scores`, the class that scores highest; the first of them in a tie.
@@ -47,8 +56,30 @@ inline int class_count(std::span<const int> labels, Index samples) {
 [[nodiscard]] inline std::vector<int> best_classes(const Matrix<double>& scores) {
   require(scores.cols() > 0 || scores.rows() == 0, "the scores have no classes");
   std::vector<int> classes(scores.rows());
-  for (Index i = 0; i < scores.rows(); ++i) scores.row(i).maxCoeff(&classes[i]);
+  for (int k = 1; k < scores.cols(); ++k) {
+    for (Index i = 0; i < scores.rows(); ++i) {
+      if (scores(i, k) > scores(i, classes[i])) classes[i] = k;
+    }
+  }
   return classes;
+}
+
+/// A class for each of some things, and how sure it is.
+struct Labelling {
+  std::vector<int> classes;        ///< -1 for a thing that has none, such as a vertex in no face.
+  std::vector<double> confidence;  ///< The probability of that class; 0 for such a thing.
+};
+
+/// The likeliest class of each row of `probabilities`. A row of zeros has none.
+[[nodiscard]] inline Labelling likeliest(const RowMatrix<float>& probabilities) {
+  Labelling result;
+  for (Index i = 0; i < probabilities.rows(); ++i) {
+    const float* const row = &probabilities(i, 0);
+    const float* const best = std::max_element(row, row + probabilities.cols());
+    result.classes.push_back(*best > 0 ? static_cast<int>(best - row) : -1);
+    result.confidence.push_back(std::min(1.0F, *best));
+  }
+  return result;
 }
 
 /// How often each class was taken for each other. Add `counts` to pool several tests.
@@ -57,11 +88,21 @@ struct Confusion {
 
   /// Per class, the share of its samples that were found; NaN if it has none.
   [[nodiscard]] Vector<double> recalls() const {
-    return counts.diagonal().cwiseQuotient(counts.rowwise().sum());
+    Vector<double> shares(counts.rows());
+    for (Index k = 0; k < counts.rows(); ++k) {
+      double total = 0;
+      for (Index found = 0; found < counts.cols(); ++found) total += counts(k, found);
+      shares[k] = counts(k, k) / total;
+    }
+    return shares;
   }
 
   /// The share of all samples that were right; NaN if there are none.
-  [[nodiscard]] double accuracy() const { return counts.trace() / counts.sum(); }
+  [[nodiscard]] double accuracy() const {
+    double right = 0;
+    for (Index k = 0; k < counts.rows(); ++k) right += counts(k, k);
+    return right / std::reduce(counts.data(), counts.data() + counts.size());
+  }
 
   /// The mean recall of the classes that have samples; NaN if there are none.
   [[nodiscard]] double balanced_accuracy() const {

@@ -4,12 +4,13 @@
 /// libsvm; training is in learn/svm_training.hpp.
 
 #include <dynsurf/cluster/nearest.hpp>
+#include <dynsurf/learn/detail/margins.hpp>
 #include <dynsurf/learn/histogram_distance.hpp>
-#include <dynsurf/learn/scores.hpp>
 
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <numeric>
 #include <span>
 #include <vector>
 
@@ -25,6 +26,8 @@ struct KernelMachine {
   std::vector<Index> counts;    ///< Per class, its support vectors. They are listed class by class.
   Matrix<double> coefficients;  ///< Support vectors × classes.
   Matrix<double> bias;          ///< Classes × classes, antisymmetric.
+  /// Per support vector, its row among the distances that are scored. Empty for the same order.
+  std::vector<Index> rows{};
 };
 
 /// A machine over histograms or other feature vectors.
@@ -33,6 +36,12 @@ struct Svm {
   HistogramKernel kernel = HistogramKernel::chi_square;  ///< The distance.
   RowMatrix<Scalar> vectors;                             ///< Support vectors × bins.
   KernelMachine machine;                                 ///< Their weights.
+};
+
+/// A machine whose support vectors are some of its training samples.
+struct TrainedMachine {
+  KernelMachine machine;       ///< The weights.
+  std::vector<Index> support;  ///< Those samples' positions, ascending.
 };
 
 /// Checks that a machine, read from a file for instance, is whole and has `vectors` support
@@ -54,53 +63,20 @@ inline void check_machine(const KernelMachine& machine, Index vectors) {
           " by ", classes);
   require(machine.gamma > 0 && std::isfinite(machine.gamma), "the SVM's gamma is ", machine.gamma,
           ": it must be positive and finite");
-  require(machine.coefficients.allFinite() && machine.bias.allFinite(),
+  require(
+      machine.rows.empty() ||
+          (std::ssize(machine.rows) == total &&
+           std::ranges::all_of(machine.rows, [=](Index row) { return row >= 0 && row < total; })),
+      "the SVM's rows must be ", total, " numbers from 0 to ", total - 1);
+  const auto finite = [](const Matrix<double>& values) {
+    return std::isfinite(std::reduce(values.data(), values.data() + values.size()));
+  };
+  require(finite(machine.coefficients) && finite(machine.bias),
           "the SVM's coefficients and bias must be finite");
 }
 
-namespace detail {
-
-/// exp(−γ·d) for each distance, kept clear of the slow subnormal numbers.
-template <Real Scalar>
-[[nodiscard]] Vector<double> kernel_values(std::span<const Scalar> distances, double gamma) {
-  const Eigen::Map<const Vector<Scalar>> all(distances.data(), std::ssize(distances));
-  return (-gamma * all.template cast<double>().array()).max(-60.0).exp();
-}
-
-/// Fills one row of `scores` from the kernel between that query and each support vector.
-inline void score_query(const KernelMachine& machine, const Vector<double>& kernel, Index query,
-                        Matrix<double>& scores) {
-  constexpr double infinity = std::numeric_limits<double>::infinity();
-  const Index classes = std::ssize(machine.counts);
-  Matrix<double> pull(classes, classes);
-  for (Index a = 0, first = 0; a < classes; first += machine.counts[a++]) {
-    const Index count = machine.counts[a];
-    for (Index b = 0; b < classes; ++b) {
-      if (b == a) continue;
-      pull(a, b) =
-          machine.coefficients.col(b).segment(first, count).dot(kernel.segment(first, count));
-    }
-  }
-  for (Index a = 0; a < classes; ++a) {
-    double least = machine.counts[a] > 0 ? infinity : -infinity;
-    for (Index b = 0; b < classes; ++b) {
-      if (b == a || machine.counts[b] == 0) continue;
-      least = std::min(least, machine.bias(a, b) + (pull(a, b) - pull(b, a)));
-    }
-    scores(query, a) = least == infinity ? 0 : least;
-  }
-}
-
-/// What `stream_distances` calls to score each query.
-[[nodiscard]] inline auto query_scorer(const KernelMachine& machine, Matrix<double>& scores) {
-  return [&machine, &scores](Index query, auto distances) {
-    score_query(machine, kernel_values(distances, machine.gamma), query, scores);
-  };
-}
-
-}  // namespace detail
-
-/// Class scores, queries × classes, from `distances`, support vectors × queries.
+/// Class scores, queries × classes, from `distances`, support vectors × queries. Training lists
+/// its support vectors in the order of the samples.
 ///
 /// A score is positive where the class beats every other, and 1 on the edge of its margin.
 /// @throws InvalidInput if the sizes disagree, or a distance is negative or NaN.
@@ -133,5 +109,21 @@ template <Real Scalar, DenseMatrix M>
                     detail::HistogramRows<Scalar>(histograms, svm.kernel).rows(),
                     detail::HistogramDistance<Scalar>{svm.kernel});
 }
+
+/// A machine with its support vectors, as a `Classifier`.
+struct SvmClassifier {
+  References vectors;     ///< The support vectors.
+  KernelMachine machine;  ///< Their weights.
+
+  /// Samples × classes.
+  template <std::same_as<float> Scalar>
+  [[nodiscard]] Matrix<double> scores(const RowMatrix<Scalar>& features) const {
+    return svm_scores(machine, Matrix<Scalar>(reference_distances(vectors, features)));
+  }
+};
+
+#ifdef DYNSURF_SEPARATE_COMPILATION
+extern template Matrix<double> svm_scores(const KernelMachine&, const Matrix<float>&);
+#endif
 
 }  // namespace dynsurf

@@ -2,10 +2,11 @@
 /// @file
 /// Applies a trained model to a capture. Nothing here needs libsvm.
 
-#include <dynsurf/learn/knn.hpp>
-#include <dynsurf/surface/detail/describe.hpp>
+#include <dynsurf/bag/detail/histograms.hpp>
+#include <dynsurf/surface/detail/window_scores.hpp>
 
 #include <cmath>
+#include <numeric>
 #include <span>
 #include <vector>
 
@@ -16,9 +17,9 @@ struct Classification {
   Labelling vertices;              ///< Interpolated between the patches.
   Labelling patches;               ///< Those of `PatchSignals::layout`.
   RowMatrix<float> probabilities;  ///< Patches × classes, taking the classes as equally common.
-  /// Patches × bins: the descriptors, averaged over time. Empty under `Descriptor::system`.
+  /// Patches × bins: the descriptors, averaged over time. Empty under `SingleSystem`.
   RowMatrix<float> descriptors;
-  /// Per patch, its distance from the codebook as a multiple of `Model::usual_novelty`. Empty
+  /// Per patch, its distance from the codebook as a multiple of `PatchBags::usual_novelty`. Empty
   /// unless the model is a bag of systems.
   Vector<float> novelty;
   /// The share of the capture's codewords that no mixture of the classes' histograms accounts for.
@@ -28,7 +29,16 @@ struct Classification {
   double motion = 1;       ///< How many times as much the capture deforms as those in training.
 
   /// Whether the capture is unlike anything in training, so that its labels deserve little trust.
-  [[nodiscard]] bool unfamiliar() const { return mismatch > 0.35 || motion < 0.1 || motion > 10; }
+  [[nodiscard]] bool unfamiliar() const {
+    return mismatch > familiar_mismatch || unfamiliar_motion();
+  }
+  /// Whether that is so of its `motion`.
+  [[nodiscard]] bool unfamiliar_motion() const {
+    return motion < 1 / familiar_motion || motion > familiar_motion;
+  }
+
+  static constexpr double familiar_mismatch = 0.35;  ///< Other people stay well below it.
+  static constexpr double familiar_motion = 10;      ///< Either way; adapting covers this much.
 };
 
 /// One descriptor for a whole surface, or for the `vertices` of a region of it: the mean of its
@@ -40,16 +50,23 @@ struct Classification {
   require(classification.descriptors.rows() == layout.size(), "there are descriptors for ",
           classification.descriptors.rows(), " of the ", layout.size(), " patches");
   const Patches& patches = layout.patches;
-  Vector<double> weights = patches.areas * (vertices.empty() ? 1 : 0);
+  std::vector<double> weights(layout.size());
+  if (vertices.empty()) std::copy_n(patches.areas.data(), layout.size(), weights.begin());
   for (const int v : vertices) {
     require(v >= 0 && v < layout.vertex_count(), "there is no vertex ", v, " among ",
             layout.vertex_count());
     const int p = patches.patch_of[v];
     if (p >= 0) weights[p] += patches.areas[p] / static_cast<double>(patches.members[p].size());
   }
-  require(weights.sum() > 0, "the region has no area");
-  return classification.descriptors.transpose().lazyProduct(
-      (weights / weights.sum()).cast<float>().eval());
+  const double area = std::reduce(weights.begin(), weights.end());
+  require(area > 0, "the region has no area");
+  Vector<float> mean(classification.descriptors.cols());
+  for (Index k = 0; k < mean.size(); ++k) {
+    double sum = 0;
+    for (Index p = 0; p < layout.size(); ++p) sum += weights[p] * classification.descriptors(p, k);
+    mean[k] = static_cast<float>(sum / area);
+  }
+  return mean;
 }
 
 /// Options of `classify`.
@@ -58,123 +75,75 @@ struct ClassifyOptions {
   Progress progress{};             ///< Hears of the frames read and the windows classified.
 };
 
-namespace detail {
-
-/// Class scores, queries × classes, from the distances between references and queries.
-template <SystemDistance D>
-[[nodiscard]] Matrix<double> class_scores(const Model<D>& model, const Matrix<float>& distances) {
-  if (model.method.neighbours == 0) return svm_scores(model.machine, distances);
-  return knn_scores(nearest(distances, std::min(model.method.neighbours, distances.rows())),
-                    model.reference_classes, {.balanced = true});
-}
-
-/// What a model makes of one window.
-struct Verdict {
-  Activity activity;
-  Descriptors described;
-  Matrix<double> scores;
-};
-
-template <SystemDistance D>
-[[nodiscard]] Verdict judge(const Model<D>& model, const PatchSignals& signals,
-                            const Window& window, const Blend& pooling) {
-  Activity activity = measure_activity(signals, window);
-  Descriptors described = describe(
-      model, fit_window(model.method, signals, window, activity.excess(model.liveliness), pooling),
-      pooling);
-  Matrix<double> scores = class_scores(model, reference_distances(model, described));
-  return {std::move(activity), std::move(described), std::move(scores)};
-}
-
-/// The total variation between `histogram` and the mixture of rows that EM fits to it.
-[[nodiscard]] inline double mismatch(const RowMatrix<float>& rows, const Vector<float>& histogram) {
-  Vector<float> shares = Vector<float>::Ones(rows.rows());
-  Vector<float> mixture;
-  for (int round = 0; round < 30; ++round) {
-    mixture = rows.transpose().lazyProduct(shares);
-    const Vector<float> ratios = histogram.array() / (mixture.array() + 1e-12F);
-    shares.array() *= rows.lazyProduct(ratios).array();
-  }
-  return 1 - mixture.cwiseMin(histogram).sum();
-}
-
-inline void require_same_feature(const FeatureTag& expected, Index outputs,
-                                 const PatchSignals& signals) {
-  require(signals.feature.name == expected.name, "the signals measure the feature '",
-          signals.feature.name, "', not '", expected.name, "'");
-  require(signals.feature == expected, "the feature '", expected.name, "' has other parameters");
-  require(signals.outputs() == outputs, "the signals have ", signals.outputs(), " outputs, not ",
-          outputs);
-}
-
-}  // namespace detail
-
 /// Classifies each patch and vertex. Long signals are judged window by window, and the scores
 /// averaged.
 /// @throws InvalidInput if the signals are too short or measure another feature than the model's.
-template <SystemDistance D>
-[[nodiscard]] Classification classify(const Model<D>& model, const PatchSignals& signals,
+template <SystemDistance D, Classifier C>
+[[nodiscard]] Classification classify(const Model<D, C>& model, const PatchSignals& signals,
                                       const ClassifyOptions& options = {}) {
   detail::require_same_feature(model.feature, model.outputs, signals);
   const PatchLayout& layout = signals.layout;
-  const Vector<double> areas = layout.patches.areas / layout.patches.areas.sum();
   const Blend pooling = detail::pooling_of(
-      model.method, model.variant(), layout,
+      model.method, layout,
       options.regions.empty() ? std::vector<int>() : patch_majorities(layout, options.regions));
-  const std::vector<Window> windows = cut_windows(signals, model.method.window, model.fps);
+  const std::vector<detail::Window> windows =
+      detail::cut_windows(signals, model.method.window, model.fps);
   ProgressCounter counter(options.progress, "classifying windows", std::ssize(windows));
 
   Classification result;
   // A window in which a patch is still says little: cloth can hang still, but skin cannot flap.
   Matrix<double> scores = Matrix<double>::Zero(layout.size(), std::ssize(model.classes));
-  Vector<double> votes = Vector<double>::Zero(layout.size());
+  std::vector<double> votes(layout.size());
   const auto share = 1 / static_cast<float>(windows.size());
-  const auto add = [&](auto& mean, const auto& term) {
-    if (mean.size() == 0) mean.setZero(term.rows(), term.cols());
-    mean += share * term;
-  };
-  const auto count = [&](const detail::Verdict& verdict) {
+  const auto count = [&](const detail::WindowScores& found) {
     for (Index p = 0; p < layout.size(); ++p) {
-      if (verdict.activity.still[p]) result.still_share += share * areas[p];
-      if (verdict.activity.still[p] && model.method.adaptive) continue;
-      scores.row(p) += verdict.scores.row(p);
+      if (found.activity.still[p] && model.method.adaptive) continue;
+      for (Index k = 0; k < scores.cols(); ++k) scores(p, k) += found.scores(p, k);
       ++votes[p];
     }
-    add(result.descriptors, verdict.described.rows);
-    add(result.novelty, verdict.described.novelty);
-    result.motion *= std::exp(share * (verdict.activity.whole.level - model.liveliness.level));
+    detail::add_share(result.descriptors, share, found.features.rows);
+    detail::add_share(result.novelty, share, found.features.novelty);
+    result.still_share += share * std::max(0.0, 1 - found.activity.moving_share);
+    result.motion *= std::exp(share * (found.activity.whole.level - model.motion.level));
   };
   const Index wave = Index{4} * thread_count();
   for (Index first = 0; first < std::ssize(windows); first += wave) {
-    std::vector<detail::Verdict> verdicts(std::min(wave, std::ssize(windows) - first));
-    parallel_tasks(std::ssize(verdicts), [&](Index i) {
-      verdicts[i] = detail::judge(model, signals, windows[first + i], pooling);
+    std::vector<detail::WindowScores> found(std::min(wave, std::ssize(windows) - first));
+    parallel_tasks(std::ssize(found), [&](Index i) {
+      found[i] = detail::score_window(model, signals, windows[first + i], pooling);
       counter.advance();
     });
-    std::ranges::for_each(verdicts, count);
+    std::ranges::for_each(found, count);
   }
   for (Index p = 0; p < layout.size(); ++p) {
-    // A patch that is still in most windows is still: a few may pass for motion by chance.
-    const bool moves = 4 * votes[p] >= static_cast<double>(windows.size());
-    scores.row(p) = moves ? (scores.row(p) / votes[p]).eval() : model.still_scores;
+    const bool moves = votes[p] > 0 && votes[p] >= model.method.activity.moving_share *
+                                                       static_cast<double>(windows.size());
+    for (Index k = 0; k < scores.cols(); ++k)
+      scores(p, k) = moves ? scores(p, k) / votes[p] : model.still_scores[k];
   }
 
   result.probabilities = probabilities(model.calibration, scores).template cast<float>();
   result.patches = likeliest(result.probabilities);
-  result.vertices = likeliest(layout.to_vertices * result.probabilities);
-  if (model.method.descriptor == Descriptor::bag) {
-    result.novelty /= static_cast<float>(model.usual_novelty);
-    result.mismatch = detail::mismatch(model.class_histograms, surface_descriptor(result, layout));
+  result.vertices = likeliest(blended(layout.to_vertices, result.probabilities));
+  if (const PatchBags<D>* const bags = model.bags()) {
+    for (Index p = 0; p < layout.size(); ++p)
+      result.novelty[p] /= static_cast<float>(bags->usual_novelty);
+    result.mismatch = detail::mismatch(bags->class_histograms, surface_descriptor(result, layout));
   }
   return result;
 }
 
 /// The same from a sequence at the model's frame rate, for a model of a built-in feature.
-template <SystemDistance D, TrackedSequence S>
-[[nodiscard]] Classification classify(const Model<D>& model, const S& sequence,
+template <SystemDistance D, Classifier C, TrackedSequence S>
+[[nodiscard]] Classification classify(const Model<D, C>& model, const S& sequence,
                                       const ClassifyOptions& options = {}) {
   const SignalOptions measuring{.patches = model.patches, .progress = options.progress};
   return classify(model, patch_signals(sequence, model.feature, measuring), options);
 }
+
+#ifdef DYNSURF_SEPARATE_COMPILATION
+extern template Classification classify(const Model<>&, const PatchSignals&,
+                                        const ClassifyOptions&);
+#endif
 
 }  // namespace dynsurf

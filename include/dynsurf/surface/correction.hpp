@@ -20,7 +20,7 @@ class CurvatureCorrection {
   /// Seams of the template and of the frames are welded, and inward faces turned.
   /// @throws InvalidInput if a vertex is not finite or a face names a missing one.
   explicit CurvatureCorrection(const Mesh<float>& template_mesh)
-      : surface_(detail::outward_seamless(template_mesh.vertices, template_mesh.faces)) {}
+      : surface_(outward_seamless(template_mesh.vertices, template_mesh.faces)) {}
 
   /// For each of the #V × 3 `tracked` vertices, the tensor at the nearest vertex of `raw` whose
   /// normal agrees. NaN where there is none near. It may be called

@@ -9,6 +9,7 @@
 #include <cstdint>
 #include <limits>
 #include <map>
+#include <set>
 #include <span>
 #include <string>
 #include <utility>
@@ -33,16 +34,19 @@ struct Trial {
   Index subject = 0;       ///< Whose it is.
   std::uint64_t seed = 0;  ///< That of the training.
   Score score;             ///< How it went.
+  /// The subject's classes that the model could not learn, for want of a patch. They are not
+  /// scored.
+  std::vector<int> unlearnt{};
 };
 
 /// Trains a model for each subject and tests it on that subject's windows.
 ///
 /// A subject is left out if the protocol gives it fewer than two classes to learn from.
 /// @throws InvalidInput as `train` and `classify` do.
-template <SystemDistance D>
+template <SystemDistance D, Learner L>
 [[nodiscard]] std::vector<Trial> evaluate(std::span<const Subject> subjects,
                                           const std::vector<std::string>& classes,
-                                          const Method<D>& method, Protocol protocol,
+                                          const Method<D, L>& method, Protocol protocol,
                                           const TrainOptions& options = {}) {
   std::vector<Trial> trials;
   for (Index s = 0; s < std::ssize(subjects); ++s) {
@@ -51,7 +55,8 @@ template <SystemDistance D>
     std::vector<int> shown;
     for (Index other = 0; other < std::ssize(subjects); ++other) {
       if ((other == s) != (protocol == Protocol::same_sequence)) continue;
-      for (int& label : captures.emplace_back(subjects[other].training).classes) {
+      const LabelledSignals& capture = captures.emplace_back(subjects[other].training);
+      for (const int label : patch_majorities(capture.signals.layout, capture.classes)) {
         if (label < 0) continue;
         require(label < std::ssize(classes), "the class ", label, " has no name");
         if (std::ranges::find(shown, label) == shown.end()) shown.push_back(label);
@@ -64,20 +69,29 @@ template <SystemDistance D>
     for (const int label : shown) names.push_back(classes[label]);
     for (LabelledSignals& capture : captures) {
       for (int& label : capture.classes) {
-        if (label >= 0) label = static_cast<int>(std::ranges::find(shown, label) - shown.begin());
+        const auto place = std::ranges::find(shown, label);
+        label = place == shown.end() ? -1 : static_cast<int>(place - shown.begin());
       }
     }
+    const auto model = train(captures, names, method, options);
 
-    const Model<D> model = train(captures, names, method, options);
     const LabelledSignals& truth = subjects[s].training;
+    std::vector<int> known = truth.classes;
+    std::set<int> unlearnt;
+    for (int& label : known) {
+      if (label >= 0 && !std::ranges::binary_search(shown, label))
+        unlearnt.insert(std::exchange(label, -1));
+    }
     for (const PatchSignals& test : subjects[s].tests) {
       Classification result = classify(model, test, {.regions = truth.regions});
       for (Labelling* labelling : {&result.vertices, &result.patches}) {
         for (int& label : labelling->classes) label = label < 0 ? label : shown[label];
       }
-      trials.push_back({s, options.seed,
-                        score(result.vertices, result.patches, test.layout, truth.classes,
-                              truth.regions, static_cast<int>(classes.size()))});
+      trials.push_back({s,
+                        options.seed,
+                        score(result.vertices, result.patches, test.layout, known, truth.regions,
+                              static_cast<int>(classes.size())),
+                        {unlearnt.begin(), unlearnt.end()}});
     }
   }
   return trials;
@@ -100,7 +114,7 @@ struct TrialSummary {
 /// Summarises trials: all of a method's, or those of one subject. Each subject counts equally.
 [[nodiscard]] inline TrialSummary summarise(std::span<const Trial> trials) {
   const auto mean_of = [](const std::vector<double>& values) {
-    return Eigen::Map<const Eigen::ArrayXd>(values.data(), std::ssize(values)).mean();
+    return std::reduce(values.begin(), values.end()) / static_cast<double>(values.size());
   };
   const auto accuracy = [&](Confusion Score::* level) -> Accuracy {
     std::map<std::uint64_t, std::map<Index, std::vector<double>>> by_seed;
@@ -109,15 +123,17 @@ struct TrialSummary {
       if (!std::isnan(value)) by_seed[trial.seed][trial.subject].push_back(value);
     }
     if (by_seed.empty()) return {std::numeric_limits<double>::quiet_NaN(), 0};
-    Eigen::ArrayXd seeds = Eigen::ArrayXd::Zero(std::ssize(by_seed));
-    for (Index i = 0; const auto& [seed, subjects] : by_seed) {
-      for (const auto& [subject, windows] : subjects) {
-        seeds[i] += mean_of(windows) / static_cast<double>(subjects.size());
-      }
-      ++i;
+    std::vector<double> seeds;
+    for (const auto& [seed, subjects] : by_seed) {
+      double& mean = seeds.emplace_back();
+      for (const auto& [subject, windows] : subjects)
+        mean += mean_of(windows) / static_cast<double>(subjects.size());
     }
-    const auto freedom = static_cast<double>(std::max<Index>(seeds.size() - 1, 1));
-    return {seeds.mean(), std::sqrt((seeds - seeds.mean()).square().sum() / freedom)};
+    const double mean = mean_of(seeds);
+    double squares = 0;
+    for (const double value : seeds) squares += (value - mean) * (value - mean);
+    return {mean,
+            std::sqrt(squares / static_cast<double>(std::max<std::size_t>(seeds.size() - 1, 1)))};
   };
   TrialSummary summary{
       accuracy(&Score::vertices), accuracy(&Score::patches), accuracy(&Score::regions), {}};

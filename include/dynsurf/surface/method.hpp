@@ -1,79 +1,83 @@
 #pragma once
 /// @file
-/// A method is one configuration of the classifier's parts.
+/// A method is one choice of the classifier's parts: a description, a distance and a learner.
 
-#include <dynsurf/bag/soft_weighting.hpp>
-#include <dynsurf/dynamics/detail/hybrid_options.hpp>
-#include <dynsurf/dynamics/gain_distance.hpp>
-#include <dynsurf/learn/histogram_distance.hpp>
-#include <dynsurf/surface/detail/windows.hpp>
+#include <dynsurf/learn/svm_training.hpp>
+#include <dynsurf/surface/model.hpp>
 
 #include <array>
-#include <cstdint>
 #include <string>
 #include <string_view>
+#include <variant>
 #include <vector>
 
 namespace dynsurf {
 
-/// A distance between two fitted systems.
-template <class D>
-concept SystemDistance = Distance<D, Lds<double>> && std::copy_constructible<D>;
+/// What stands for a patch: the bag of its modes (Eq. 9), its one system, or its amplitudes.
+using PatchDescription = std::variant<BagOfSystems<>, SingleSystem, Amplitudes>;
 
-/// What stands for a patch.
-enum class Descriptor : std::uint8_t {
-  bag,        ///< The histogram of codewords of its modes (Eq. 9).
-  system,     ///< Its one LDS.
-  amplitude,  ///< The logarithms of its outputs' deviations. No system is fitted.
-};
+/// That of the default method.
+[[nodiscard]] inline PatchDescription default_description() {
+  return BagOfSystems<>{.source = {patch_hybrid}};
+}
+
+/// The learners of the named methods.
+using PatchLearner = std::variant<SvmLearner, KnnLearner>;
 
 /// Settings between which training chooses, by cross-validation.
 template <SystemDistance D>
 struct Variant {
   D distance{};            ///< Between systems.
-  double pooling = 0.045;  ///< Radius over which descriptors are averaged, on a surface of area 1.
-  Index differences = 0;   ///< For `Descriptor::amplitude`: also this many differences in time.
+  double pooling = 0.045;  ///< Radius over which features are averaged, on a surface of area 1.
+  PatchDescription description = default_description();  ///< Of each patch.
+
+  /// How its systems are fitted, if it has any.
+  [[nodiscard]] HybridOptions* hybrid() { return detail::hybrid_of(description); }
 };
+
+namespace detail {
+
+/// The default method's SVM, where `L` can hold one.
+template <Learner L>
+[[nodiscard]] L default_learner() {
+  if constexpr (std::same_as<L, PatchLearner> || std::same_as<L, SvmLearner>) {
+    return SvmLearner{HistogramKernel::chi_square,
+                      {.gammas = {0.125, 0.25, 0.5, 1}, .costs = {0.25, 1, 4}}};
+  } else {
+    return {};
+  }
+}
+
+}  // namespace detail
 
 /// How patches are described and told apart. The defaults, with `default_method`'s variants, are
 /// the default method.
-template <SystemDistance D = GainDistance>
+template <SystemDistance D = GainDistance, Learner L = PatchLearner>
 struct Method {
-  std::string name = "default";             ///< For people to read.
-  Descriptor descriptor = Descriptor::bag;  ///< What stands for a patch.
+  std::string name = "default";  ///< For people to read.
   /// The first is used, unless another validates clearly better.
   std::vector<Variant<D>> variants{};
-  Index window = 48;  ///< About how many frames are described at a time.
-  /// How systems are fitted. Training sets `keep_order`.
-  HybridOptions hybrid{.modes = 3, .order = 2, .max_radius = 0.95, .gain_floor = 1e-6};
-  /// How codewords are chosen. There are never more than systems.
-  CodebookOptions codebook{.size = 64, .sample_size = 1500, .restarts = 2};
-  SoftWeightingOptions weighting{};                      ///< N₀, α and β of Eq. 9.
-  HistogramKernel kernel = HistogramKernel::chi_square;  ///< The distance between descriptors.
-  Index neighbours = 0;                                  ///< k of a k-NN classifier; 0 for an SVM.
-  bool per_region = false;  ///< One descriptor for each region, which must then be given.
+  L learner = detail::default_learner<L>();  ///< From features to classes.
+  Index window = 48;                         ///< About how many frames are described at a time.
+  bool per_region = false;  ///< One row of features for each region, which must then be given.
   /// Judges amplitude against the capture's own level of motion, and takes a patch that shows only
-  /// noise for the stillest class. See `Activity`. Training turns it off if no capture has two
-  /// classes.
+  /// noise for the stillest class. Training turns it off if no capture has two classes.
   bool adaptive = true;
+  ActivityOptions activity{};  ///< How it does so.
+
+  /// What a model keeps of it, with one of the variants.
+  [[nodiscard]] MethodSettings settings(const Variant<D>& variant) const {
+    return {name, window, variant.pooling, per_region, adaptive, activity};
+  }
 
   /// @throws InvalidInput if there is no variant, or a setting is out of range.
   void validate() const {
-    const auto check = [](const char* setting, auto value, auto least, auto most) {
-      require(value >= least && value <= most, "the method's ", setting, " is ", value,
-              "; it must be between ", least, " and ", most);
-    };
-    check("number of variants", std::ssize(variants), 1, 1000);
+    detail::require_setting("number of variants", std::ssize(variants), 1, 1000);
     for (const Variant<D>& variant : variants) {
-      check("pooling radius", variant.pooling, 0, 10);
-      check("number of differences", variant.differences, 0, 4);
+      settings(variant).validate();
+      if (const HybridOptions* hybrid = detail::hybrid_of(variant.description))
+        detail::validate_for_patches(*hybrid);
     }
-    check("window", window, min_frames, 1'000'000);
-    check("number of modes", hybrid.modes, 1, 64);
-    check("order", hybrid.order, 1, 64);
-    check("number of rounds", hybrid.rounds, 1, 1000);
-    check("number of neighbours", neighbours, 0, 1000);
-    detail::validate(hybrid);
   }
 };
 
@@ -104,24 +108,32 @@ struct NamedMethod {
           "'");
   Method<> method = default_method();
   method.name = name;
+  auto& svm = std::get<SvmLearner>(method.learner);
   if (name == "amplitude") {
-    method.descriptor = Descriptor::amplitude;
-    method.kernel = HistogramKernel::gaussian;
-    method.variants[1].differences = method.variants[2].differences = 2;
+    svm.kernel = HistogramKernel::gaussian;
+    for (Variant<GainDistance>& variant : method.variants)
+      variant.description = Amplitudes{.differences = 2};
+    method.variants[0].description = Amplitudes{};
   }
   if (name == "amplitude" || name == "default") return {method, tag_of(CurvatureFeature{})};
 
-  method.variants = {{.distance = {.martin_weight = 1, .gain_weight = 0}, .pooling = 0}};
-  method.hybrid.modes = name.starts_with("d-") || name == "sw-svm-1lds" ? 1 : 4;
-  method.hybrid.order = 6;
-  method.codebook = {
-      .size = 8, .method = CodebookMethod::alternating, .sample_size = 2000, .restarts = 10};
+  BagOfSystems<> bag{
+      .source = {patch_hybrid},
+      .codebook = {
+          .size = 8, .method = CodebookMethod::alternating, .sample_size = 2000, .restarts = 10}};
+  bag.source.hybrid.modes = name.starts_with("d-") || name == "sw-svm-1lds" ? 1 : 4;
+  bag.source.hybrid.order = 6;
+  if (name == "sw-svm-1lds") bag.codebook.method = CodebookMethod::mds_k_means;
+  if (name != "swtf-svm") bag.weighting.options.beta = 0;
+  method.variants = {
+      {.distance = {.martin_weight = 1, .gain_weight = 0}, .pooling = 0, .description = bag}};
   method.adaptive = false;
-  if (name.starts_with("d-")) method.descriptor = Descriptor::system;
-  if (name == "sw-svm-1lds") method.codebook.method = CodebookMethod::mds_k_means;
-  if (name != "swtf-svm") method.weighting.beta = 0;
-  if (name == "d-nn") method.neighbours = 1;
-  if (name == "sw-5nn") method.neighbours = 5;
+  if (name.starts_with("d-")) {
+    method.variants[0].description = SingleSystem{bag.source};
+    svm.kernel.reset();
+  }
+  if (name.ends_with("nn"))
+    method.learner = KnnLearner{svm.kernel, name == "d-nn" ? 1 : 5, {.balanced = true}};
   return {method, tag_of(ShapeIndexFeature{})};
 }
 

@@ -3,11 +3,11 @@
 /// Compares a labelling of a surface with the truth: by vertex, by patch and by region.
 
 #include <dynsurf/learn/calibration.hpp>
-#include <dynsurf/surface/detail/labelling.hpp>
-#include <dynsurf/surface/detail/patch_layout.hpp>
+#include <dynsurf/surface/patch_layout.hpp>
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 #include <span>
 #include <vector>
 
@@ -23,9 +23,12 @@ struct Score {
   /// Pools another's counts with these. An empty score is a valid start.
   Score& operator+=(const Score& other) {
     if (vertices.counts.size() == 0) return *this = other;
-    vertices.counts += other.vertices.counts;
-    patches.counts += other.patches.counts;
-    regions.counts += other.regions.counts;
+    for (const auto level : {&Score::vertices, &Score::patches, &Score::regions}) {
+      Matrix<double>& counts = (this->*level).counts;
+      for (Index i = 0; i < counts.size(); ++i) counts(i) += (other.*level).counts(i);
+    }
+    const double total =
+        std::reduce(vertices.counts.data(), vertices.counts.data() + vertices.counts.size());
     reliability.expected_error = 0;
     for (std::size_t i = 0; ReliabilityBin & bin : reliability.bins) {
       const ReliabilityBin& more = other.reliability.bins[i++];
@@ -35,8 +38,8 @@ struct Score {
         bin.confidence = std::lerp(bin.confidence, more.confidence, part);
         bin.accuracy = std::lerp(bin.accuracy, more.accuracy, part);
       }
-      reliability.expected_error += std::abs(bin.accuracy - bin.confidence) *
-                                    static_cast<double>(bin.count) / vertices.counts.sum();
+      reliability.expected_error +=
+          std::abs(bin.accuracy - bin.confidence) * static_cast<double>(bin.count) / total;
     }
     return *this;
   }
@@ -64,7 +67,8 @@ struct Score {
       group_by(region_of, regions.empty() ? 0 : std::ranges::max(region_of) + 1);
   return {confusion(known, vertices.classes, class_count),
           confusion(patch_truth, patches.classes, class_count),
-          confusion(majorities(members, known), majorities(members, vertices.classes), class_count),
+          confusion(detail::majorities(members, known),
+                    detail::majorities(members, vertices.classes), class_count),
           reliability(known, vertices.classes, vertices.confidence)};
 }
 

@@ -46,6 +46,16 @@ class JsonWriter {
     object_[key] = std::string(names.begin()[static_cast<int>(value)]);
   }
 
+  /// A matrix, list or `std::optional` that is left out if it holds nothing.
+  template <class T>
+  void unless_empty(const char* key, const T& value) const {
+    if constexpr (requires { value.has_value(); }) {
+      if (value) (*this)(key, *value);
+    } else {
+      if (value.size() != 0) (*this)(key, value);
+    }
+  }
+
   [[nodiscard]] JsonWriter section(const char* key) const { return JsonWriter(object_[key]); }
 
   /// Calls `members(archive, item)` for each item of a list of objects.
@@ -79,6 +89,18 @@ class JsonReader {
     value = static_cast<Enum>(found - names.begin());
   }
 
+  [[nodiscard]] bool has(const char* key) const { return object_.contains(key); }
+
+  template <class T>
+  void unless_empty(const char* key, T& value) const {
+    if (!has(key)) return;
+    if constexpr (requires { value.has_value(); }) {
+      (*this)(key, value.emplace());
+    } else {
+      (*this)(key, value);
+    }
+  }
+
   [[nodiscard]] JsonReader section(const char* key) const {
     return JsonReader(member(key), place_ + key + '.');
   }
@@ -95,7 +117,7 @@ class JsonReader {
 
  private:
   [[nodiscard]] const nlohmann::json& member(const char* key) const {
-    require(object_.contains(key), place_, key, " is missing");
+    require(has(key), place_, key, " is missing");
     return object_[key];
   }
 
@@ -109,7 +131,8 @@ class JsonReader {
                   : from.is_number_integer() && std::in_range<T>(from.get<std::int64_t>()),
               place, " is not a whole number in range");
     } else if constexpr (Real<T>) {
-      require(from.is_number() && std::abs(from.get<double>()) < 1e30, place,
+      constexpr double limit = std::same_as<T, float> ? 1e38 : 1e300;
+      require(from.is_number() && std::abs(from.get<double>()) < limit, place,
               " is not a number in range");
     } else {
       require(from.is_string(), place, " is not text");

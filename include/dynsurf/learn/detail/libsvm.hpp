@@ -2,6 +2,7 @@
 /// @file
 /// The one call into libsvm: training on a precomputed kernel.
 
+#include <dynsurf/core/detail/memory.hpp>
 #include <dynsurf/learn/svm.hpp>
 
 #if __has_include(<libsvm/svm.h>)
@@ -15,23 +16,27 @@
 #include <span>
 #include <vector>
 
-namespace dynsurf {
+namespace dynsurf::detail {
 
-/// A machine whose support vectors are some of its training samples.
-struct TrainedMachine {
-  KernelMachine machine;       ///< The weights.
-  std::vector<Index> support;  ///< Per support vector, its position among the samples.
-};
-
-namespace detail {
+/// libsvm prints unless it is given a hook, and cannot be asked for the one that it has. So a
+/// program that trains silences it before `main`, and a hook that it sets later stays.
+template <class>
+inline const bool libsvm_silenced =
+    (svm_set_print_string_function([](const char* /*text*/) {}), true);
 
 /// The kernel between all samples, laid out for libsvm. Any subset trains on it without a copy.
+template <Real Scalar>
 class KernelTable {
  public:
   explicit KernelTable(Index count)
-      : count_(count), storage_(large_matrix<Matrix<double>>(2 * (count + 1), count)) {}
+      : count_(count), storage_(large_matrix<Matrix<double>>(2 * (count + 1), count)) {
+    // Its structures change from version to version, and the link does not notice.
+    if (libsvm_silenced<void> && libsvm_version != LIBSVM_VERSION) {
+      fail<Error>("the program was compiled with libsvm ", LIBSVM_VERSION, " but is linked to ",
+                  libsvm_version, ": take the header and the library from one installation");
+    }
+  }
 
-  template <Real Scalar>
   void fill(const Matrix<Scalar>& distances, double gamma) {
     gamma_ = gamma;
     parallel_chunks(count_, group_size, [&](Index begin, Index end) {
@@ -52,11 +57,10 @@ class KernelTable {
     return kernel;
   }
 
-  /// Trains on `members`, the samples of each class, whose errors cost that class's `costs`.
+  /// Trains on `members`, the samples of each class, whose errors cost that class's `costs`. The
+  /// support vectors are listed class by class.
   [[nodiscard]] TrainedMachine train(const std::vector<std::vector<Index>>& members,
                                      std::span<const double> costs, double tolerance) const {
-    [[maybe_unused]] static const bool silenced =
-        (svm_set_print_string_function([](const char* /*text*/) {}), true);
     std::vector<Index> samples;
     std::vector<svm_node*> rows;
     std::vector<double> targets;
@@ -131,5 +135,4 @@ class KernelTable {
   double gamma_ = 1;
 };
 
-}  // namespace detail
-}  // namespace dynsurf
+}  // namespace dynsurf::detail

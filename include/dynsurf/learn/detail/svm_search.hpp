@@ -3,8 +3,9 @@
 /// The choice of an SVM's γ and C by cross-validation.
 
 #include <dynsurf/core/random.hpp>
-#include <dynsurf/learn/detail/folds.hpp>
 #include <dynsurf/learn/detail/libsvm.hpp>
+#include <dynsurf/learn/detail/svm_grid.hpp>
+#include <dynsurf/learn/folds.hpp>
 
 #include <algorithm>
 #include <cmath>
@@ -14,38 +15,10 @@
 #include <utility>
 #include <vector>
 
-namespace dynsurf {
-
-/// Options of `train_svm`.
-struct SvmOptions {
-  /// The γ to try, ascending, as multiples of 1 / the mean distance between samples.
-  std::vector<double> gammas{0.25, 0.5, 1, 2, 4};
-  std::vector<double> costs{0.25, 1, 4, 16};  ///< The C to try, ascending.
-  int folds = 5;         ///< The most folds. 0 skips validation, given one γ and one C.
-  bool balanced = true;  ///< Gives each class the same total weight.
-  std::vector<double> class_weights{};  ///< If given, a further factor on each class's errors.
-  /// The most samples that γ and C are chosen on. Past it, the largest classes are sampled.
-  Index search_samples = 1200;
-  /// The most samples that the machine learns from, likewise. It takes 28 bytes for each pair.
-  Index max_samples = 4000;
-  std::uint64_t seed = 0;  ///< Draws those samples.
-};
-
-/// What cross-validation found.
-struct SvmSearch {
-  double gamma = 0;              ///< The chosen entry of `SvmOptions::gammas`.
-  double cost = 0;               ///< The chosen C.
-  double balanced_accuracy = 0;  ///< Of `scores`.
-  Matrix<double> grid;           ///< The balanced accuracy of each γ (row) and C (column).
-  /// Samples × classes: every sample's scores from a machine that did not learn from its fold.
-  Matrix<double> scores;
-  Folds folds;  ///< How the samples were divided.
-};
-
-namespace detail {
+namespace dynsurf::detail {
 
 /// Chooses γ and C, then trains. Distances are asked for as they are needed.
-template <Real Scalar>
+template <Real Scalar, class Options, class Search>
 class SvmTrainer {
  public:
   using Positions = std::span<const Index>;
@@ -53,23 +26,23 @@ class SvmTrainer {
   using Within = std::function<Matrix<Scalar>(Positions)>;
   using Between = std::function<Matrix<Scalar>(Positions, Positions)>;
 
-  SvmTrainer(std::span<const int> labels, const SvmOptions& options)
+  SvmTrainer(std::span<const int> labels, const Options& options)
       : labels_(labels), options_(options), members_(class_members(labels)) {
     for (const auto& own : members_) present_ += own.empty() ? 0 : 1;
     require(present_ >= 2, "an SVM needs samples of at least 2 classes, but there are ", present_);
     check_options();
   }
 
-  [[nodiscard]] std::pair<TrainedMachine, SvmSearch> run(std::span<const int> groups,
-                                                         const Within& within,
-                                                         const Between& between) const {
-    SvmSearch search;
+  [[nodiscard]] std::pair<TrainedMachine, Search> run(std::span<const int> groups,
+                                                      const Within& within,
+                                                      const Between& between) const {
+    Search search;
     search.gamma = options_.gammas[0];
     search.cost = options_.costs[0];
     const Index search_size = std::min(options_.search_samples, options_.max_samples);
     std::vector<Index> samples = draw(options_.folds > 0 ? search_size : options_.max_samples);
     Matrix<Scalar> distances = within(samples);
-    const double unit = 1 / mean_distance(distances);
+    const double unit = 1 / median_distance(distances);
     if (options_.folds > 0) {
       search.folds = make_folds(labels_, groups, options_.folds);
       score_all(validate(samples, distances, unit, search), between, search);
@@ -78,10 +51,16 @@ class SvmTrainer {
       samples = std::move(more);
       distances = within(samples);
     }
-    KernelTable table(std::ssize(samples));
+    KernelTable<Scalar> table(std::ssize(samples));
     table.fill(distances, search.gamma * unit);
     distances.resize(0, 0);
     TrainedMachine trained = fit(table, samples, search.cost, 1e-3, [](Index) { return true; });
+    const std::vector<Index> by_class = trained.support;
+    std::ranges::sort(trained.support);
+    for (const Index vector : by_class) {
+      trained.machine.rows.push_back(std::ranges::lower_bound(trained.support, vector) -
+                                     trained.support.begin());
+    }
     for (Index& vector : trained.support) vector = samples[vector];
     return {std::move(trained), std::move(search)};
   }
@@ -134,23 +113,9 @@ class SvmTrainer {
     return samples;
   }
 
-  /// The mean of the finite distances between different samples, or 1 if that is 0.
-  static double mean_distance(const Matrix<Scalar>& distances) {
-    double sum = 0;
-    double count = 0;
-    for (Index j = 1; j < distances.cols(); ++j) {
-      for (Index i = 0; i < j; ++i) {
-        if (std::isinf(distances(i, j))) continue;
-        sum += distances(i, j);
-        ++count;
-      }
-    }
-    return sum > 0 ? sum / count : 1;
-  }
-
   /// Trains on the `samples` that `use` accepts, weighted so that classes keep their due shares.
   template <class Use>
-  [[nodiscard]] TrainedMachine fit(const KernelTable& table, Positions samples, double cost,
+  [[nodiscard]] TrainedMachine fit(const KernelTable<Scalar>& table, Positions samples, double cost,
                                    double tolerance, const Use& use) const {
     std::vector<std::vector<Index>> used(classes());
     double total = 0;
@@ -175,15 +140,39 @@ class SvmTrainer {
   struct Trial {
     std::vector<TrainedMachine> machines;
     Matrix<double> scores;
+    double accuracy = 0;
   };
+
+  [[nodiscard]] std::vector<Trial> try_costs(const KernelTable<Scalar>& table, Positions samples,
+                                             std::span<const int> truth, const Folds& folds,
+                                             std::span<const double> costs) const {
+    constexpr double tolerance = 0.02;  // Of libsvm's: coarse, as only the ranking matters.
+    const Index count = std::ssize(samples);
+    std::vector<Trial> trials(
+        costs.size(), {std::vector<TrainedMachine>(folds.count), Matrix<double>(count, classes())});
+    parallel_for(std::ssize(costs) * folds.count, [&](Index task) {
+      const Index c = std::ssize(costs) - 1 - task / folds.count;  // The slowest first.
+      const Index fold = task % folds.count;
+      TrainedMachine& trained = trials[c].machines[fold];
+      trained = fit(table, samples, costs[c], tolerance,
+                    [&](Index sample) { return folds.fold[sample] != fold; });
+      for (Index i = 0; i < count; ++i) {
+        if (folds.fold[samples[i]] != fold) continue;
+        score_query(trained.machine, table.values(i, trained.support), i, trials[c].scores);
+      }
+    });
+    for (Trial& trial : trials) {
+      trial.accuracy = confusion(truth, best_classes(trial.scores), classes()).balanced_accuracy();
+    }
+    return trials;
+  }
 
   /// Fills the grid, and the winner's scores of `samples`. Returns the winner's machines, and the
   /// other samples of each fold.
   [[nodiscard]] std::vector<std::pair<TrainedMachine, std::vector<Index>>> validate(
       const std::vector<Index>& samples, const Matrix<Scalar>& distances, double unit,
-      SvmSearch& search) const {
+      Search& search) const {
     const Index count = std::ssize(samples);
-    const Index costs = std::ssize(options_.costs);
     const Folds& folds = search.folds;
     std::vector<int> truth(count);
     for (Index i = 0; i < count; ++i) truth[i] = labels_[samples[i]];
@@ -192,35 +181,19 @@ class SvmTrainer {
         std::ranges::any_of(samples, [&](Index i) { return fold_of(i) != fold_of(samples[0]); }),
         "all ", count, " search samples lie in one fold: raise search_samples");
 
-    search.grid.resize(std::ssize(options_.gammas), costs);
-    KernelTable table(count);
-    Trial best;
-    double best_accuracy = -1;
-    for (Index g = 0; g < search.grid.rows(); ++g) {
-      table.fill(distances, options_.gammas[g] * unit);
-      std::vector<Trial> trials(
-          costs, {std::vector<TrainedMachine>(folds.count), Matrix<double>(count, classes())});
-      parallel_for(costs * folds.count, [&](Index task) {
-        const Index c = costs - 1 - task / folds.count;  // The slowest first.
-        const Index fold = task % folds.count;
-        TrainedMachine& trained = trials[c].machines[fold];
-        trained = fit(table, samples, options_.costs[c], 0.02,
-                      [&](Index sample) { return fold_of(sample) != fold; });
-        for (Index i = 0; i < count; ++i) {
-          if (fold_of(samples[i]) != fold) continue;
-          score_query(trained.machine, table.values(i, trained.support), i, trials[c].scores);
-        }
-      });
-      for (Index c = 0; c < costs; ++c) {
-        search.grid(g, c) =
-            confusion(truth, best_classes(trials[c].scores), classes()).balanced_accuracy();
-        if (search.grid(g, c) <= best_accuracy + 1e-12) continue;  // Ties go to the smoother.
-        best_accuracy = search.grid(g, c);
-        best = std::move(trials[c]);
-        search.gamma = options_.gammas[g];
-        search.cost = options_.costs[c];
-      }
+    KernelTable<Scalar> table(count);
+    SvmGrid<Trial> grid([&](double gamma, std::span<const double> costs) {
+      table.fill(distances, gamma * unit);
+      return try_costs(table, samples, truth, folds, costs);
+    });
+    grid.search(options_.gammas, options_.costs);
+    if (options_.widen) {
+      const auto [reach, predicted] =
+          nearest_in_other_folds(distances, truth, [&](Index i) { return fold_of(samples[i]); });
+      grid.widen(count, confusion(truth, predicted, classes()).balanced_accuracy(),
+                 1 / (reach * unit));
     }
+    Trial best = grid.finish(search);
 
     std::vector<std::pair<TrainedMachine, std::vector<Index>>> unscored;
     for (TrainedMachine& trained : best.machines) {
@@ -240,7 +213,7 @@ class SvmTrainer {
 
   /// Scores the samples that the search left out, each by its fold's machine.
   void score_all(const std::vector<std::pair<TrainedMachine, std::vector<Index>>>& unscored,
-                 const Between& between, SvmSearch& search) const {
+                 const Between& between, Search& search) const {
     constexpr Index block = 2048;
     for (const auto& [trained, all] : unscored) {
       for (Index first = 0; first < std::ssize(all); first += block) {
@@ -255,10 +228,9 @@ class SvmTrainer {
   }
 
   std::span<const int> labels_;
-  const SvmOptions& options_;
+  const Options& options_;
   std::vector<std::vector<Index>> members_;
   int present_ = 0;
 };
 
-}  // namespace detail
-}  // namespace dynsurf
+}  // namespace dynsurf::detail

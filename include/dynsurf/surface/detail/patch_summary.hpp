@@ -2,8 +2,8 @@
 /// @file
 /// Reduces per-vertex channels to per-patch outputs, for a frame in each SIMD lane.
 
-#include <dynsurf/surface/detail/patch_layout.hpp>
 #include <dynsurf/surface/detail/point_block.hpp>
+#include <dynsurf/surface/patch_layout.hpp>
 
 #include <algorithm>
 #include <array>
@@ -94,13 +94,13 @@ class PatchMeans {
   }
 
   /// Takes in one tile. Every tile must have as many channels.
-  void add(const TileWeights& weights, const PointBlock& points) {
-    channels_ = points.channel_count();
-    sums_.resize(centroids_.size() * channels_);
+  void add(const TileWeights& weights, const PointBlock<FrameLanes>& points) {
+    const Index channels = points.channel_count();
+    sums_.resize(centroids_.size() * channels);
     weights.for_each_patch([&](int p, Entries entries, const FrameLanes& total) {
       centroids_[p].add({sum(entries, [&](int v) { return points.positions()[v]; }), total});
       // Three channels at a time, and again with care where some value was undefined.
-      for (Index first = 0, last = channels_ - 1; first <= last; first += 3) {
+      for (Index first = 0, last = channels - 1; first <= last; first += 3) {
         const auto [x, y, z] = sum(entries, [&](int v) {
           return Vec3{points.channel(first, v), points.channel(std::min(first + 1, last), v),
                       points.channel(std::min(first + 2, last), v)};
@@ -108,36 +108,30 @@ class PatchMeans {
         const std::array parts{x, y, z};
         for (Index c = first; c <= std::min(first + 2, last); ++c) {
           const FrameLanes& part = parts[c - first];
-          sums_[p * channels_ + c].add(xsimd::all(is_finite(part))
-                                           ? Weighted<FrameLanes>{part, total}
-                                           : sum_defined(entries, points, c));
+          sums_[c * centroids_.size() + p].add(xsimd::all(is_finite(part))
+                                                   ? Weighted<FrameLanes>{part, total}
+                                                   : sum_defined(entries, points, c));
         }
       }
     });
   }
 
   /// The mean of channel `c` around patch `p`, over the vertices at which it is defined.
-  [[nodiscard]] FrameLanes mean(Index p, Index c) const { return sums_[p * channels_ + c].mean(); }
+  [[nodiscard]] FrameLanes mean(Index p, Index c) const {
+    return sums_[c * centroids_.size() + p].mean();
+  }
 
-  /// That of the whole surface.
-  [[nodiscard]] Vec3<FrameLanes> centroid() const {
+  /// The centroid of each patch, and last that of the whole surface.
+  [[nodiscard]] std::vector<Vec3<FrameLanes>> centroids() const {
+    std::vector<Vec3<FrameLanes>> means;
+    means.reserve(centroids_.size() + 1);
     Weighted<Vec3<FrameLanes>> all;
-    for (const auto& part : centroids_) all.add(part);
-    return all.mean();
-  }
-
-  /// From the centroid of patch `p` to `point`.
-  [[nodiscard]] FrameLanes distance(Index p, const Vec3<FrameLanes>& point) const {
-    const Vec3<FrameLanes> step = centroids_[p].mean() - point;
-    return simd::sqrt(dot(step, step));
-  }
-
-  /// The mean distance from the centroid of patch `p` to those of `others`.
-  [[nodiscard]] FrameLanes span(Index p, std::span<const int> others) const {
-    FrameLanes sum(0);
-    for (const int q : others)
-      sum += distance(p, centroids_[q].mean()) / static_cast<float>(others.size());
-    return sum;
+    for (const auto& part : centroids_) {
+      all.add(part);
+      means.push_back(part.mean());
+    }
+    means.push_back(all.mean());
+    return means;
   }
 
  private:
@@ -162,7 +156,8 @@ class PatchMeans {
     return part;
   }
 
-  static Weighted<FrameLanes> sum_defined(Entries entries, const PointBlock& points, Index c) {
+  static Weighted<FrameLanes> sum_defined(Entries entries, const PointBlock<FrameLanes>& points,
+                                          Index c) {
     const FrameLanes zero(0);
     Weighted<FrameLanes> part;
     for (const auto& [v, weight] : entries) {
@@ -174,15 +169,14 @@ class PatchMeans {
     return part;
   }
 
-  Index channels_ = 0;
   std::vector<Weighted<Vec3<FrameLanes>>> centroids_;
-  std::vector<Weighted<FrameLanes>> sums_;  // By patch, then channel.
+  std::vector<Weighted<FrameLanes>> sums_;  // By channel, then patch.
 };
 
 /// The quantiles of channel `c` over some `vertices`. Undefined values count as `middle`.
 [[nodiscard]] inline std::array<FrameLanes, quantile_count> quantiles(
-    const PointBlock& points, Index c, std::span<const int> vertices, const FrameLanes& middle,
-    std::vector<FrameLanes>& sorted) {
+    const PointBlock<FrameLanes>& points, Index c, std::span<const int> vertices,
+    const FrameLanes& middle, std::vector<FrameLanes>& sorted) {
   sorted.clear();
   for (const int v : vertices) {
     const FrameLanes value = points.channel(c, v);

@@ -7,6 +7,7 @@
 #include <dynsurf/surface/detail/unit_surface.hpp>
 
 #include <algorithm>
+#include <functional>
 #include <vector>
 
 namespace dynsurf::detail {
@@ -14,10 +15,11 @@ namespace dynsurf::detail {
 using FrameLanes = Lanes<float>;
 
 /// The `SurfacePoint`s of one tile in a block of frames, and a feature's channels at them.
+template <Lane L>
 class PointBlock {
  public:
   /// Turns to another block. The arguments must stay as they are until the next call.
-  void start(const FrameBlock<FrameLanes>& block, const UnitSurface& surface) {
+  void start(const FrameBlock<L>& block, const UnitSurface& surface) {
     block_ = &block;
     faces_ = &surface.faces();
     corrected_.resize(surface.is_corrected() ? block.count() : 0);
@@ -48,7 +50,7 @@ class PointBlock {
     count_ = std::tuple_size_v<decltype(feature(point(0)))>;
     channels_.resize(vertex_count() * count_ * width);
     for (Index v = 0; v < vertex_count(); ++v) {
-      for (Index c = 0; const FrameLanes& value : feature(point(v))) {
+      for (Index c = 0; const L& value : feature(point(v))) {
         simd::store(&channels_[place(c++, v)], value);
       }
     }
@@ -69,23 +71,21 @@ class PointBlock {
     }
   }
 
-  [[nodiscard]] const std::vector<Vec3<FrameLanes>>& positions() const { return positions_; }
+  [[nodiscard]] const std::vector<Vec3<L>>& positions() const { return positions_; }
   [[nodiscard]] Index channel_count() const { return count_; }
-  [[nodiscard]] FrameLanes channel(Index c, Index v) const {
-    return simd::load<FrameLanes>(&channels_[place(c, v)]);
-  }
+  [[nodiscard]] L channel(Index c, Index v) const { return simd::load<L>(&channels_[place(c, v)]); }
 
  private:
-  static constexpr Index width = lane_count<FrameLanes>;
+  static constexpr Index width = lane_count<L>;
 
   [[nodiscard]] Index vertex_count() const { return tile_->own; }
   [[nodiscard]] Index place(Index c, Index v) const { return (c * vertex_count() + v) * width; }
 
-  [[nodiscard]] SurfacePoint<FrameLanes> point(Index v) const {
-    SurfacePoint<FrameLanes> here{positions_[v], field_.element(v).normal, field_.element(v).area,
-                                  field_.shape_operator(v)};
+  [[nodiscard]] SurfacePoint<L> point(Index v) const {
+    SurfacePoint<L> here{positions_[v], field_.element(v).normal, field_.element(v).area, {}};
+    if (corrected_.empty()) here.curvature = field_.shape_operator(v);
     for (Index c = 0; c < 6 && !corrected_.empty(); ++c) {
-      here.curvature[c] = simd::load<FrameLanes>(&given_[(6 * v + c) * width]);
+      here.curvature[c] = simd::load<L>(&given_[(6 * v + c) * width]);
     }
     return here;
   }
@@ -100,7 +100,7 @@ class PointBlock {
     }
     for (Index v = 0; v < count; ++v) {
       const auto spread = [&](auto member, const auto& values) {
-        for (Index c = 0; const FrameLanes& lanes : values) {
+        for (Index c = 0; const L& lanes : values) {
           const auto each = simd::unpack(lanes);
           for (Index lane = 0; lane < block_->count(); ++lane)
             (frames[lane].*member)(v, c) = each[lane];
@@ -115,15 +115,22 @@ class PointBlock {
     return frames;
   }
 
-  const FrameBlock<FrameLanes>* block_ = nullptr;
+  const FrameBlock<L>* block_ = nullptr;
   const Faces* faces_ = nullptr;
   const Tile* tile_ = nullptr;
   std::vector<CurvatureTensors> corrected_;  // By frame, if the sequence supplies them.
-  std::vector<Vec3<FrameLanes>> positions_;
-  CurvatureField<FrameLanes> field_;
+  std::vector<Vec3<L>> positions_;
+  CurvatureField<L> field_;
   std::vector<float, Eigen::aligned_allocator<float>> given_;  // Those of the tile, in lanes.
   std::vector<float, Eigen::aligned_allocator<float>> channels_;
   Index count_ = 0;
+};
+
+/// A feature of any type.
+struct ErasedFeature {
+  std::function<void(PointBlock<FrameLanes>&)> evaluate;
+  Summary summary = Summary::mean;
+  bool pointwise = false;
 };
 
 }  // namespace dynsurf::detail

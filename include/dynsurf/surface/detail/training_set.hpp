@@ -3,26 +3,16 @@
 /// Labelled captures, and the patches of them that a model learns from.
 
 #include <dynsurf/cluster/k_means.hpp>
-#include <dynsurf/surface/classify.hpp>
+#include <dynsurf/surface/detail/patch_description.hpp>
 
 #include <algorithm>
 #include <cstdint>
-#include <map>
 #include <set>
 #include <span>
 #include <string>
 #include <vector>
 
-namespace dynsurf {
-
-/// A capture to learn from.
-struct LabelledSignals {
-  PatchSignals signals;        ///< From `patch_signals`.
-  std::vector<int> classes;    ///< Per vertex, its class from 0, or -1.
-  std::vector<int> regions{};  ///< Per vertex, its region from 0, or -1. It may be empty.
-};
-
-namespace detail {
+namespace dynsurf::detail {
 
 /// The windows and patches that a model learns from. The captures must outlive it.
 struct TrainingSet {
@@ -40,27 +30,45 @@ struct TrainingSet {
   std::span<const LabelledSignals> captures;
   std::vector<std::vector<int>> regions;  // Per capture and patch.
   std::vector<Part> parts;
-  std::vector<Sample> samples;  // In the order of the parts.
-  std::vector<int> labels;      // Per sample.
-  std::vector<int> groups;      // Per sample: what is held out together.
-  bool mixed = false;           // Whether some capture has more than one class.
+  std::vector<Sample> samples;    // In the order of the parts.
+  std::vector<int> labels;        // Per sample.
+  std::vector<int> groups;        // Per sample: what is held out together.
+  std::vector<int> class_counts;  // Per capture, the classes that it shows.
+
+  /// Whether some capture has more than one class.
+  [[nodiscard]] bool mixed() const { return std::ranges::max(class_counts) > 1; }
+
+  [[nodiscard]] MotionLevel mean_motion() const {
+    MotionLevel mean;
+    for (const Part& part : parts) {
+      mean.level += part.activity.whole.level / static_cast<double>(parts.size());
+      mean.gesture += part.activity.whole.gesture / static_cast<double>(parts.size());
+    }
+    return mean;
+  }
 };
 
+/// The areas of a surface that are held out in turn.
+inline constexpr int area_count = 16;
+
 /// For each patch, a group that keeps it with its neighbours, which would leak into validation.
-[[nodiscard]] inline std::vector<int> surface_areas(const PatchLayout& layout) {
-  const Matrix<double> points = layout.centroids.cast<double>();
+template <Real Scalar = double>
+[[nodiscard]] std::vector<int> surface_areas(const PatchLayout& layout) {
+  const Matrix<Scalar> points = layout.centroids.cast<Scalar>();
   const auto areas =
-      k_means(points, {.k = std::min<Index>(16, layout.size()), .restarts = 1}).labels;
+      k_means(points, {.k = std::min<Index>(area_count, layout.size()), .restarts = 1}).labels;
   return {areas.begin(), areas.end()};
 }
 
 /// Keeps evenly spaced windows, about `most` in all and at least one of each capture.
-inline void choose_windows(TrainingSet& set, Index length, double fps, Index most) {
+template <class = void>
+void choose_windows(TrainingSet& set, const MethodSettings& method, double fps, Index most) {
   for (Index c = 0; c < std::ssize(set.captures); ++c) {
     const PatchSignals& signals = set.captures[c].signals;
     for (const Window& window :
-         evenly_spaced(cut_windows(signals, length, fps), most / std::ssize(set.captures))) {
-      set.parts.push_back({c, window, measure_activity(signals, window)});
+         evenly_spaced(cut_windows(signals, method.window, fps), most / std::ssize(set.captures))) {
+      set.parts.push_back(
+          {c, window, measure_activity(signals, window.begin, window.end, method.activity)});
     }
   }
 }
@@ -76,8 +84,9 @@ inline void label_regions(std::vector<int>& labels, const std::vector<int>& regi
 }
 
 /// Keeps the labelled patches, or one of each region, up to an equal share of `most` per class.
-inline void choose_samples(TrainingSet& set, const std::vector<std::string>& classes,
-                           bool per_region, Index most, std::uint64_t seed) {
+template <class = void>
+void choose_samples(TrainingSet& set, const std::vector<std::string>& classes, bool per_region,
+                    Index most, std::uint64_t seed) {
   const Index class_count = std::ssize(classes);
   std::vector<std::vector<int>> labels;
   for (const LabelledSignals& capture : set.captures) {
@@ -112,9 +121,9 @@ inline void choose_samples(TrainingSet& set, const std::vector<std::string>& cla
     }
   }
   std::ranges::sort(set.samples);
-  std::set<Index> seen;
+  set.class_counts.resize(set.captures.size());
   for (const std::set<Index>& own : sources) {
-    for (const Index c : own) set.mixed |= !seen.insert(c).second;
+    for (const Index c : own) ++set.class_counts[c];
   }
 
   // Whole captures are held out if every class can spare one; otherwise areas of their surfaces.
@@ -127,9 +136,24 @@ inline void choose_samples(TrainingSet& set, const std::vector<std::string>& cla
   for (const auto& [part, patch] : set.samples) {
     const auto c = static_cast<int>(set.parts[part].capture);
     set.labels.push_back(labels[c][patch]);
-    set.groups.push_back(by_capture ? c : 16 * c + areas[c][patch]);
+    set.groups.push_back(by_capture ? c : area_count * c + areas[c][patch]);
   }
 }
 
-}  // namespace detail
-}  // namespace dynsurf
+/// Classes cannot be told by their motion where there is none.
+inline void require_deformation(const TrainingSet& set) {
+  std::vector<bool> deforms(set.captures.size());
+  for (const TrainingSet::Part& part : set.parts) {
+    if (part.activity.deforms()) deforms[part.capture] = true;
+  }
+  const bool any = std::find(deforms.begin(), deforms.end(), true) != deforms.end();
+  for (std::size_t c = 0; c < deforms.size(); ++c) {
+    // A still capture of one class is a fair sample of it.
+    require(deforms[c] || (any && set.class_counts[c] < 2),
+            deforms.size() == 1 ? "the surface"
+                                : concat("the surface of capture ", c + 1, " of ", deforms.size()),
+            " never deforms beyond noise, so its classes cannot be told by their motion");
+  }
+}
+
+}  // namespace dynsurf::detail

@@ -12,26 +12,7 @@
 #include <functional>
 #include <vector>
 
-namespace dynsurf {
-
-/// A sequence that was tracked from raw frames. It knows their curvature at its own vertices, in
-/// its own units, and which of them the tracker lost.
-template <class S>
-concept CorrectedSequence = TrackedSequence<S> && requires(const S& sequence, Index t) {
-  { sequence.curvature(t) } -> std::convertible_to<CurvatureTensors>;
-  { sequence.lost(t) } -> std::convertible_to<bool>;
-};
-
-namespace detail {
-
-/// The topology of a mesh with its seams closed, wound outward.
-template <Real Scalar>
-[[nodiscard]] Seamless outward_seamless(const Vertices<Scalar>& vertices, const Faces& faces) {
-  Seamless seamless = close_seams(vertices, faces);
-  if (dynsurf::is_wound_inward(vertices, seamless.topology))
-    seamless.topology = seamless.topology.reversed();
-  return seamless;
-}
+namespace dynsurf::detail {
 
 /// A `TrackedSequence` of one type, whatever it wraps, so that the kernels are compiled once.
 /// The wrapped sequence must outlive it.
@@ -86,5 +67,4 @@ class UnitSurface {
   std::function<CurvatureTensors(Index)> curvature_;
 };
 
-}  // namespace detail
-}  // namespace dynsurf
+}  // namespace dynsurf::detail

@@ -11,6 +11,9 @@
 
 namespace dynsurf {
 
+/// The folds of a cross-validation, unless an option says otherwise.
+inline constexpr int default_folds = 5;
+
 /// Samples divided for cross-validation. No fold is empty.
 struct Folds {
   int count = 0;          ///< Number of folds.
@@ -23,10 +26,11 @@ struct Folds {
 namespace detail {
 
 /// Per sample, a fold: each group, largest first, joins the fold with the least of its classes.
-[[nodiscard]] inline std::vector<int> deal_groups(std::span<const int> labels,
-                                                  std::span<const int> groups,
-                                                  const std::vector<std::vector<Index>>& members,
-                                                  int& count) {
+template <class = void>
+[[nodiscard]] std::vector<int> assign_groups(std::span<const int> labels,
+                                             std::span<const int> groups,
+                                             const std::vector<std::vector<Index>>& members,
+                                             int& count) {
   std::map<int, std::vector<Index>> by_name;
   for (Index i = 0; i < std::ssize(groups); ++i) by_name[groups[i]].push_back(i);
   std::multimap<Index, const std::vector<Index>*> by_size;
@@ -56,15 +60,16 @@ namespace detail {
 /// neighbouring patches. A class that would lie in one fold could not be both learnt and tested,
 /// so it is cut into consecutive runs, one per fold. Without groups, every class is.
 /// @throws InvalidInput if `count` is below 2, the sizes differ or a label is out of range.
-[[nodiscard]] inline Folds make_folds(std::span<const int> labels, std::span<const int> groups,
-                                      int count) {
+template <class = void>
+[[nodiscard]] Folds make_folds(std::span<const int> labels, std::span<const int> groups,
+                               int count) {
   require(count >= 2, "the number of folds is ", count, ": it must be at least 2");
   require(groups.empty() || groups.size() == labels.size(), "there are ", groups.size(),
           " groups for ", labels.size(), " samples");
   const std::vector<std::vector<Index>> members = detail::class_members(labels);
   count = static_cast<int>(std::min<Index>(count, std::ssize(labels)));
   Folds folds;
-  folds.fold = detail::deal_groups(labels, groups, members, count);
+  folds.fold = detail::assign_groups(labels, groups, members, count);
   Index offset = 0;  // Keeps the smallest classes from all falling in the same folds.
   for (int label = 0; label < std::ssize(members); ++label) {
     const std::vector<Index>& own = members[label];
@@ -83,5 +88,9 @@ namespace detail {
   }
   return folds;
 }
+
+#ifdef DYNSURF_SEPARATE_COMPILATION
+extern template Folds make_folds<>(std::span<const int>, std::span<const int>, int);
+#endif
 
 }  // namespace dynsurf

@@ -1,3 +1,0 @@
-// The templates of learn/ that separate compilation builds once.
-
-#include <dynsurf/learn/svm_training.hpp>
