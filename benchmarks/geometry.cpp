@@ -5,11 +5,14 @@
 #include <dynsurf/geometry/square_map.hpp>
 #include <dynsurf/geometry/strain.hpp>
 #include <dynsurf/io/file_sequence.hpp>
+#include <dynsurf/mesh/graph.hpp>
 #include <dynsurf/mesh/patches.hpp>
 
 #include "support/captures.hpp"
 #include "support/shapes.hpp"
 #include "support/timing.hpp"
+
+#include <boost/graph/connected_components.hpp>
 
 #include <string>
 
@@ -67,12 +70,30 @@ void shape_index_of_samba(benchmark::State& state) {
 
 /// Registers `work(mesh, topology)` on one frame.
 template <class Work>
-void add_frame(const std::string& name, int across, const Work& work) {
-  benchmark::RegisterBenchmark((name + "/dynsurf").c_str(), [=](benchmark::State& state) {
+void add_frame(const std::string& name, int across, const Work& work,
+               const std::string& who = "dynsurf") {
+  benchmark::RegisterBenchmark((name + "/" + who).c_str(), [=](benchmark::State& state) {
     const Mesh<float> mesh = noisy_torus(across);
     const Topology topology(mesh);
     measure(state, 1, [&] { return work(mesh, topology); });
   })->Unit(benchmark::kMillisecond);
+}
+
+/// What Boost.Graph alone takes for the pieces of a mesh, beside all of `Topology`.
+int boost_components(const Mesh<float>& mesh, const Topology& topology) {
+  std::vector<int> pieces(mesh.vertices.rows());
+  return boost::connected_components(edge_graph(mesh.vertices, topology), pieces.data());
+}
+
+/// Likewise for the searches of Lloyd's relaxation, with no farthest-point sampling before them.
+ShortestPaths boost_cells(const Mesh<float>& mesh, const Topology& topology) {
+  const EdgeGraph graph = edge_graph(mesh.vertices, topology);
+  const PatchOptions options;
+  const std::vector<Index> sites = Random().sample(mesh.vertices.rows(), options.count);
+  ShortestPaths paths;
+  for (int round = 0; round <= options.relaxations; ++round)
+    paths = shortest_paths(graph, {sites.begin(), sites.end()});
+  return paths;
 }
 
 const bool registered = [] {
@@ -92,6 +113,11 @@ const bool registered = [] {
 
     using Frame = const Mesh<float>&;
     add_frame("topology" + size, across, [](Frame mesh, auto&) { return Topology(mesh); });
+    add_frame("topology" + size, across, boost_components, "boost_graph");
+    add_frame("patches" + size, across, boost_cells, "boost_graph");
+    add_frame("shape_index_wide" + size, across, [](Frame mesh, auto& topology) {
+      return curvature(mesh.vertices, topology, channel, {0.5});
+    });
     add_frame("weld" + size, across, [](Frame mesh, auto&) { return weld(mesh); });
     add_frame("normals" + size, across,
               [](Frame mesh, auto& topology) { return vertex_normals(mesh.vertices, topology); });

@@ -278,4 +278,47 @@ TEST_CASE("a mesh of several tiles gives what it gives whole") {
   }
 }
 
+TEMPLATE_TEST_CASE("a clean mesh full of slivers has accurate curvature", "", float, double) {
+  // Each vertex slides along the torus by up to half an edge, which leaves every shape of face.
+  Random random(1);
+  const shapes::Mesh mesh = shapes::grid(100, 40, true, true, [&](double u, double v) {
+    const double around = shapes::turn * (u + random.uniform(-0.45, 0.45) / 100);
+    const double across = shapes::turn * (v + random.uniform(-0.45, 0.45) / 40);
+    const double reach = 1 + 0.4 * std::cos(across);
+    return shapes::Point(reach * std::cos(around), reach * std::sin(around),
+                         0.4 * std::sin(across));
+  });
+  check_points<TestType>(mesh, 0.05, 0, [](const shapes::Point& p) {
+    return std::pair(2.5, shapes::torus_curvature(0.4, p));
+  });
+  const MeshSequence<TestType> sequence(mesh.faces, {mesh.vertices.cast<TestType>()});
+  const Vector<TestType> streamed =
+      curvature(sequence, Topology(mesh), CurvatureChannel::k2).row(0);
+  CHECK((streamed - measured<TestType>(mesh).k2).cwiseAbs().maxCoeff() < 0.02);
+}
+
+TEST_CASE("a wide scale damps a ripple as a Gaussian does, however uneven the mesh") {
+  // The mean curvature of a faint ripple is a cosine too.
+  constexpr double scale = 0.2;
+  constexpr double height = 1e-3;
+  for (const double grading : {0.01, 3.0}) {
+    const auto warp = [=](double u) {
+      return std::sinh(grading * (2 * u - 1)) / std::sinh(grading);
+    };
+    const shapes::Mesh mesh = shapes::grid(121, 121, false, false, [&](double u, double v) {
+      return shapes::Point(warp(u), warp(v), height * std::cos(4 * warp(u) + 3 * warp(v)));
+    });
+    const Vector<double> found =
+        curvature(mesh.vertices, Topology(mesh), CurvatureChannel::mean, {scale});
+    const double gain = std::exp(-25 * scale * scale / 2);
+    double worst = 0;
+    for (Index v = 0; v < found.size(); ++v) {
+      if (mesh.vertices.row(v).norm() > 0.4) continue;
+      worst = std::max(worst, std::abs(found[v] / 12.5 - gain * mesh.vertices(v, 2)) / height);
+    }
+    CAPTURE(grading);
+    CHECK(worst < 0.05);
+  }
+}
+
 }  // namespace curvature_tests

@@ -24,11 +24,12 @@ TEST_CASE("smoothing has its scale, on coarse and fine meshes alike") {
   }
 }
 
-TEST_CASE("wide smoothing takes rounds in proportion to the scale, and hardly rings") {
+TEST_CASE("smoothing takes few rounds however wide it is, and hardly rings") {
   const shapes::Mesh plane = shapes::plane(81);
   const Topology topology(plane);
-  const Smoothing wide(plane.vertices, topology, 0.4);
-  CHECK(Smoothing(plane.vertices, topology, 0.8).rounds() <= 2.2 * wide.rounds());
+  for (const double scale : {0.1, 0.16, 0.4, 1.9})
+    CHECK(Smoothing(plane.vertices, topology, scale).rounds() <= 40);
+  const Smoothing wide(plane.vertices, topology, GENERATE(0.15, 0.4));
   std::vector<std::array<double, 1>> spike(topology.vertex_count());
   std::vector<std::array<double, 1>> scratch;
   spike[spike.size() / 2] = {1};

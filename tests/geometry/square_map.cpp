@@ -99,4 +99,17 @@ TEST_CASE("a mesh without area has no square map") {
   CHECK_THROWS_WITH(square_map(shapes::moved(shapes::plane(2), 0, 0)), says("area 0"));
 }
 
+TEST_CASE("meshes that are mapped through coarser ones are as sound and as even") {
+  shapes::Mesh limb = shapes::noisy(shapes::sphere(1, 30, 200), 0.003);
+  limb.vertices.col(2) *= 15;
+  shapes::Mesh pinched = shapes::plane(60);
+  pinched.vertices.middleRows(1500, 130).rowwise() = shapes::Point(0, 0, 0);
+  for (const shapes::Mesh& mesh :
+       {limb, shapes::torus(0.3, 120, 40), shapes::cylinder(1, 4, 300, 12)}) {
+    CHECK(fair_share(mesh, mapped(mesh)) > 0.9);
+  }
+  mapped(pinched);
+  mapped(shapes::noisy(shapes::plane(50), 0.1));
+}
+
 }  // namespace square_map_tests

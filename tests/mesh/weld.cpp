@@ -44,4 +44,12 @@ TEST_CASE("seams close without renumbering, and surfaces that only touch stay ap
   }
 }
 
+TEST_CASE("a soup that is wound inward is closed and turned") {
+  const shapes::Mesh soup = shapes::soup(shapes::inverted(shapes::sphere(1, 9, 5)));
+  CHECK(is_wound_inward(soup.vertices, close_seams(soup.vertices, soup.faces).topology));
+  const Topology topology = outward_seamless(soup.vertices, soup.faces).topology;
+  CHECK(topology.defects().boundary_edges == 0);
+  CHECK_FALSE(is_wound_inward(soup.vertices, topology));
+}
+
 }  // namespace weld_tests

@@ -108,8 +108,8 @@ async function checkColoursAndTime() {
   for (const i of names.keys()) {
     await page.click(`[aria-label="Colour by"] button:nth-child(${i + 1})`);
     check((await look()).drawn > 0.01, `${names[i]} is blank`);
-    const [key] = await texts('.key');
-    check(/\w+ \w+ \w+.*\./.test(key) && !/NaN|undefined\w/.test(key), `${names[i]} has the legend "${key}"`);
+    const key = await page.run(() => document.querySelector('.key').innerText);
+    check(/\w+ \w+ \w+.*\./.test(key) && !/NaN|(?<!or )undefined/.test(key), `${names[i]} has the legend "${key}"`);
     if (i === 0) console.log(`legend: ${(await texts('.key .legend span')).join(', ')}.`);
   }
   await changesView('recolouring', () => push(names[0]));

@@ -155,7 +155,7 @@ struct PackedSignals {
   std::vector<Span> spectrum_spans;   ///< Patches × channels.
   std::vector<std::uint8_t> spectra;  ///< Patches × channels × bins: logarithms, from every frame.
   std::vector<ReportOscillation> oscillations;  ///< Patches × `max_oscillations`; spare ones are 0.
-  static constexpr Index max_oscillations = 4;
+  static constexpr Index max_oscillations = 8;
 };
 
 /// Asks `report` for each of its `patches`, and keeps as many frames as fit in `room` bytes.

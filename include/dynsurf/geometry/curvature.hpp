@@ -51,17 +51,17 @@ template <Real Scalar>
     values->resize(count);
   for (auto* directions : {&result.direction1, &result.direction2}) directions->resize(count, 3);
   MeshCurvature<Scalar>(points, topology, smoothing)
-      .read([&](const VertexRun<L>& run, const ShapeOperator<L>& shape,
-                const LocalCurvature<L>& here) {
-        const L index = here.shape_index();
-        const Vec3<L> direction = (L(1) + nan_of(index)) * shape.direction();
-        run.store(here.k1(), result.k1.data());
-        run.store(here.k2(), result.k2.data());
-        run.store(index, result.shape_index.data());
-        run.store(here.curvedness(), result.curvedness.data());
-        run.store(direction, result.direction1.data());
-        run.store(cross(shape.normal, direction), result.direction2.data());
-      });
+      .read(
+          [&](const LaneRun<L>& run, const ShapeOperator<L>& shape, const LocalCurvature<L>& here) {
+            const L index = here.shape_index();
+            const Vec3<L> direction = (L(1) + nan_of(index)) * shape.direction();
+            run.store(here.k1(), result.k1.data());
+            run.store(here.k2(), result.k2.data());
+            run.store(index, result.shape_index.data());
+            run.store(here.curvedness(), result.curvedness.data());
+            run.store(direction, result.direction1.data());
+            run.store(cross(shape.normal, direction), result.direction2.data());
+          });
   result.status.assign(topology.statuses().begin(), topology.statuses().end());
   for (Index v = 0; v < count; ++v) {
     if (!std::isnan(result.shape_index[v])) continue;

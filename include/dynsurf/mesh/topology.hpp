@@ -112,9 +112,9 @@ class Topology {
   /// The half-edge along `h` in the face across it, or `no_twin`.
   [[nodiscard]] int twin(int h) const { return twin_[h]; }
   /// The half-edge after `h` in its face.
-  [[nodiscard]] static int next(int h) { return h + 1 - 3 * static_cast<int>(h % 3 == 2); }
+  [[nodiscard]] static int next(int h) { return h + 1 - 3 * (corner(h) >> 1); }
   /// The half-edge before `h` in its face.
-  [[nodiscard]] static int previous(int h) { return h - 1 + 3 * static_cast<int>(h % 3 == 0); }
+  [[nodiscard]] static int previous(int h) { return h - 1 + 3 * ((2 - corner(h)) >> 1); }
 
   /// The same surface seen from its other side.
   template <class = void>
@@ -125,6 +125,9 @@ class Topology {
  private:
   template <class>
   friend class detail::TopologyBuilder;
+
+  /// 0, 1 or 2. A comparison with it would compile to a branch that is often mispredicted.
+  static int corner(int h) { return static_cast<int>(static_cast<unsigned>(h) % 3); }
 
   Faces faces_;
   std::vector<VertexStatus> status_;

@@ -80,12 +80,12 @@ const storedNear = (time) => leastAt(storedTimes, (stored) => Math.abs(stored - 
 
 const oscillationTable = readArray('oscillations', Float32Array);
 
-/** A patch's oscillations, strongest first. */
+/** A patch's natural modes, strongest first. One that only decays has the frequency 0. */
 function oscillationsOf(patch) {
   const size = oscillationTable.length / patchCount;
   return range(size / 3)
       .map((i) => oscillationTable.subarray(patch * size + 3 * i))
-      .filter(([frequency]) => frequency > 0)
+      .filter(([, , amplitude]) => amplitude > 0)
       .map(([frequency, damping, amplitude]) =>
                ({frequency: frequency * report.surface.fps, damping, amplitude}));
 }

@@ -92,10 +92,11 @@ function windowLayer() {
 
 function oscillationLayers() {
   if (!oscillationTable) return [];
-  const strongest = range(patchCount).map((patch) => oscillationsOf(patch)[0]);
+  const strongest = range(patchCount).map(oscillationsOf).map(
+      (all) => all.find(({frequency}) => frequency > 0) ?? all[0]);
   const layer = (name, about, text, log) => {
     const values = strongest.map((oscillation) => oscillation?.[name.toLowerCase()] ?? NaN);
-    const options = {log, none: 'no oscillation'};
+    const options = {log, none: 'no motion'};
     const valueAt = (v) => values[patchOf[v]] ?? NaN;
     const span = () => usualSpan(log ? values.filter((value) => value > 0) : values);
     return {...amountLayer(name, about, valueAt, span, text, options), blend: false};

@@ -25,9 +25,10 @@ template <Lane L>
 [[nodiscard]] CubicFit<L> fit_cubic(const std::vector<Vec3<L>>& positions,
                                     const IndexLists& neighbours, Index v, const Vec3<L>& normal,
                                     std::vector<int>& ring) {
-  constexpr std::size_t terms = 9;
+  constexpr std::size_t terms = 10;
   constexpr std::size_t cubic_terms = 4;
-  constexpr double ridge = 1e-4;  // Of a cubic term: where the points cannot tell, it is 0.
+  constexpr double ridge = 1e-4;       // Of a cubic term: where the points cannot tell, it is 0.
+  constexpr double noise_ridge = 200;  // More, times the misfit: noise leaves a quadric.
   ring.clear();
   for_two_rings(neighbours, v, [&](int w) {
     if (w != v) ring.push_back(w);
@@ -50,6 +51,7 @@ template <Lane L>
   const L ys = -yt * st / ss;
 
   HeightFit<L, terms> fit;
+  fit.sums[cubic_terms][cubic_terms] = L(1);  // The vertex itself.
   for (const int w : ring) {
     const Vec3<L> offset = positions[w] - positions[v];
     const L x = xs * dot(offset, s);
@@ -57,35 +59,37 @@ template <Lane L>
     const L z = dot(offset, normal);
     // The depth of the parabola that osculates the circle to this point: a sphere fits exactly.
     const L depth = z * (z * z / dot(offset, offset) - L(1));
-    fit.add({x * x * x, x * x * y, x * y * y, y * y * y, x, y, x * x, x * y, y * y, depth});
+    fit.add({x * x * x, x * x * y, x * y * y, y * y * y, L(1), x, y, x * x, x * y, y * y, depth});
   }
-  for (std::size_t i = 0; i < cubic_terms; ++i) fit.sums[i][i] *= splat<L>(1 + ridge);
-  const L total = fit.sums[terms][terms];
-  const std::array<L, terms> c = fit.solve(3);
-  const L half_ss = c[6] * xs * xs + c[7] * xs * ys + c[8] * ys * ys;
-  const L half_tt = c[8] * yt * yt;
-  const L mixed = yt * (c[7] * xs + L(2) * c[8] * ys);
   // The residual of a fit with few points to spare understates its error.
-  const L spare = splat<L>(static_cast<double>(ring.size()) - terms);
-  const L misfit = simd::abs(fit.sums[terms][terms]) / total *
-                   splat<L>(static_cast<double>(ring.size())) / spare;
+  const auto points = static_cast<double>(ring.size() + 1);
+  const L spare = splat<L>(points - terms);
+  const auto with_ridge = [&](const L& part) {
+    HeightFit<L, terms> damped = fit;
+    for (std::size_t i = 0; i < cubic_terms; ++i) damped.sums[i][i] *= L(1) + part;
+    return damped;
+  };
+  const L misfit = simd::abs(with_ridge(splat<L>(ridge)).solve(0)[terms]) / fit.sums[terms][terms] *
+                   splat<L>(points) / spare;
+  const auto c = with_ridge(splat<L>(ridge) + splat<L>(noise_ridge) * misfit).solve(3);
+  const L half_ss = c[7] * xs * xs + c[8] * xs * ys + c[9] * ys * ys;
+  const L half_tt = c[9] * yt * yt;
+  const L mixed = yt * (c[8] * xs + L(2) * c[9] * ys);
   const auto solved = spare + nan_of(misfit + half_ss) > L(1);
   return {curvature_tensor(solved, L(1), half_ss + half_tt, half_ss - half_tt, mixed, s, t),
           simd::select(solved, misfit, L(1))};
 }
 
-/// Replaces each tensor that differs from the cubic's by more than that fit's own uncertainty.
-template <Lane L>
-void refit_cubics(const std::vector<Vec3<L>>& positions, const Stencil& mesh,
-                  const std::vector<SurfaceElement<L>>& elements,
-                  std::vector<CurvatureTensor<L>>& tensors) {
+/// Replaces each tensor that differs from the cubic's by more than that fit's own bias.
+template <Lane L, class NormalOf>
+void refit_cubics(const std::vector<Vec3<L>>& positions, const IndexLists& neighbours,
+                  std::vector<CurvatureTensor<L>>& tensors, const NormalOf& normal_of) {
   constexpr double crease = 0.25;  // A relative residual beyond which no cubic describes the place.
-  constexpr double margin = 3;     // Residuals, by which noise alone seldom sets the two apart.
   constexpr double bias = 3e-3;    // The relative error of a cubic without any residual.
-  parallel_chunks(mesh.own, tile_size, [&](Index begin, Index end) {
+  parallel_chunks(neighbours.size(), tile_size, [&](Index begin, Index end) {
     std::vector<int> ring;
     for (Index v = begin; v < end; ++v) {
-      const CubicFit<L> cubic = fit_cubic(positions, *mesh.neighbours, v, elements[v].normal, ring);
+      const CubicFit<L> cubic = fit_cubic(positions, neighbours, v, normal_of(v), ring);
       CurvatureTensor<L>& tensor = tensors[v];
       const L weight = tensor[0];
       L size(0), change(0);
@@ -95,8 +99,7 @@ void refit_cubics(const std::vector<Vec3<L>>& positions, const Stencil& mesh,
         change += difference * difference;
       }
       const auto better =
-          change > (splat<L>(margin * margin) * cubic.misfit + splat<L>(bias * bias)) * size &&
-          cubic.misfit < splat<L>(crease * crease);
+          change > splat<L>(bias * bias) * size && cubic.misfit < splat<L>(crease * crease);
       for (std::size_t i = 1; i < tensor.size(); ++i)
         tensor[i] = simd::select(better, weight * cubic.tensor[i], tensor[i]);
     }
@@ -112,7 +115,7 @@ template <Real Scalar>
   constexpr int fit_samples = 33;
   constexpr double sliver = 0.5;  // Area over an equilateral face's: angles of about 18° or less.
   constexpr double many = 0.08;   // Of the faces.
-  constexpr double noise = 0.04;  // The median relative residual: that of a capture is over 0.1.
+  constexpr double noise = 0.05;  // The median relative residual. Scans have more.
   const auto corners = static_cast<double>(topology.faces().size());
   if (corners == 0) return false;
   // Multiples of the golden ratio fall in step with no grid.

@@ -21,7 +21,8 @@ class CurvatureField {
 
   /// Improves the fit of a whole mesh that `is_clean_with_slivers`.
   void refit(const std::vector<Vec3<L>>& positions) {
-    refit_cubics(positions, stencil_, elements_, tensors_);
+    refit_cubics(positions, *stencil_.neighbours, tensors_,
+                 [&](Index v) { return elements_[v].normal; });
   }
 
   /// Smooths the tensors of a whole mesh, on top of any smoothing before. Undefined ones do not
@@ -57,7 +58,10 @@ template <Lane L>
 void CurvatureField<L>::fit(const std::vector<Vec3<L>>& positions, const Stencil& stencil) {
   stencil_ = stencil;
   surface_elements(positions, stencil, elements_, &sites_);
-  refine_rim_normals(positions, stencil, elements_, sites_);
+  for (Index v = 0; v < std::ssize(stencil.status); ++v) {
+    if (stencil.status[v] == VertexStatus::boundary)
+      refine_rim(positions, *stencil.neighbours, v, elements_[v], sites_[v]);
+  }
   tensors_.resize(stencil.own);
   area_ = L(0);
   for (Index v = 0; v < stencil.own; ++v) {

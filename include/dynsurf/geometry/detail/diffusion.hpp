@@ -12,17 +12,40 @@
 
 namespace dynsurf::detail {
 
-/// The variance, per axis, of a jump from each of `points` to one of its `neighbours`.
-template <class = void>
-[[nodiscard]] std::vector<double> jump_variances(const VertexView<double>& points,
-                                                 const IndexLists& neighbours) {
-  std::vector<double> jumps(points.size());
-  for (Index v = 0; v < points.size(); ++v) {
-    for (const int w : neighbours[v]) jumps[v] += (points[w] - points[v]).squaredNorm();
-    if (jumps[v] > 0) jumps[v] /= 2 * static_cast<double>(neighbours[v].size());
+/// The steps of a random walk: along each entry of a list of neighbours, as often as it weighs.
+struct Jumps {
+  std::vector<float> weights;     ///< By entry.
+  std::vector<double> totals;     ///< By vertex: the sum of those.
+  std::vector<double> variances;  ///< By vertex: of one jump, per axis.
+
+  Jumps() = default;
+
+  template <class = void>
+  Jumps(const VertexView<double>& points, const IndexLists& neighbours, std::vector<float> by_entry)
+      : weights(std::move(by_entry)), totals(points.size()), variances(points.size()) {
+    for (Index v = 0; v < points.size(); ++v) {
+      for (int i = neighbours.offsets[v]; i < neighbours.offsets[v + 1]; ++i) {
+        totals[v] += weights[i];
+        variances[v] += weights[i] * (points[neighbours.items[i]] - points[v]).squaredNorm();
+      }
+      if (totals[v] > 0) variances[v] /= 2 * totals[v];
+    }
   }
-  return jumps;
-}
+
+  /// How many make up `variance` where they are short. Specks of yet shorter ones follow their
+  /// surroundings.
+  [[nodiscard]] double needed(double variance) const {
+    constexpr double shortfall = 1.5;  // Of the variance, tolerated in the finest hundredth.
+    std::vector<double> sorted = variances;
+    std::erase(sorted, 0.0);
+    if (sorted.empty()) return 1;
+    const auto quartile = sorted.begin() + std::ssize(sorted) / 4;
+    const auto hundredth = sorted.begin() + std::ssize(sorted) / 100;
+    std::nth_element(sorted.begin(), quartile, sorted.end());
+    std::nth_element(sorted.begin(), hundredth, quartile);
+    return variance / std::min(*quartile, shortfall * *hundredth);
+  }
+};
 
 /// A random walk of a given variance. Each vertex steps at a rate that suits its own edges, so
 /// coarse and fine parts are smoothed alike. The accelerated cycles of Hafner, Ochs, Weickert,
@@ -32,15 +55,15 @@ class Diffusion {
   Diffusion() = default;
 
   /// A vertex whose `jumps` are so short that it needs more than `most` of them is smoothed less.
-  Diffusion(const IndexLists& neighbours, const std::vector<double>& jumps, double variance,
-            double most)
+  Diffusion(Jumps jumps, double variance, double most)
       : cycles_(static_cast<int>(std::min(gaussian_cycles, std::ceil(most / reach(1))))),
-        rates_(jumps.size()) {
+        jumps_(std::move(jumps)),
+        rates_(jumps_.totals.size()) {
     while (cycles_ > 0 && cycles_ * reach(steps_) < most) ++steps_;
-    for (Index v = 0; v < neighbours.size(); ++v) {
-      const auto valence = static_cast<double>(neighbours[v].size());
-      if (valence > 0)
-        rates_[v] = std::min(1.0, variance / (cycles_ * reach(steps_) * jumps[v])) / valence;
+    for (std::size_t v = 0; v < rates_.size(); ++v) {
+      if (jumps_.totals[v] == 0) continue;
+      rates_[v] = std::min(1.0, variance / (cycles_ * reach(steps_) * jumps_.variances[v])) /
+                  jumps_.totals[v];
     }
   }
 
@@ -56,14 +79,15 @@ class Diffusion {
       const double gain = (4.0 * k + 2) / (2.0 * k + 3);
       const L before = splat<L>(1 - gain);
       for (std::size_t v = 0; v < field.size(); ++v) {
-        const auto ring = neighbours[static_cast<Index>(v)];
         const double pull = gain * rates_[v];
         const L each = splat<L>(pull);
-        const L own = splat<L>(gain - pull * static_cast<double>(ring.size()));
+        const L own = splat<L>(gain - pull * jumps_.totals[v]);
         const auto& earlier = k == 0 ? field[v] : scratch[v];
         scratch[v] = [&]<std::size_t... I>(std::index_sequence<I...>) {
           std::array<L, N> sum{(static_cast<void>(I), L(0))...};
-          for (const int w : ring) ((sum[I] += field[w][I]), ...);
+          for (int i = neighbours.offsets[v]; i < neighbours.offsets[v + 1]; ++i) {
+            ((sum[I] += L(jumps_.weights[i]) * field[neighbours.items[i]][I]), ...);
+          }
           return std::array<L, N>{each * sum[I] + own * field[v][I] + before * earlier[I]...};
         }(std::make_index_sequence<N>());
       }
@@ -79,6 +103,7 @@ class Diffusion {
 
   int cycles_ = 0;
   int steps_ = 1;
+  Jumps jumps_;
   std::vector<double> rates_;
 };
 

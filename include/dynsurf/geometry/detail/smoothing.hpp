@@ -73,8 +73,9 @@ class Smoothing {
   };
 
   static constexpr double most_jumps = 64;     // Beyond so many, cells cost less than vertices.
-  static constexpr double cell_radius = 0.25;  // Of the scale: it leaves ripples of under 1%.
+  static constexpr double cell_radius = 0.18;  // Of the scale. The ripple left is in proportion.
   static constexpr double blend_radius = 0.6;  // Of a cell's: the Gaussian that interpolates.
+  static constexpr double transfer_variance = 0.02;  // The part that going to cells and back adds.
 
   template <class = void>
   void plan(const VertexView<double>& points, const Topology& topology, double scale);
@@ -90,17 +91,33 @@ class Smoothing {
   Weights to_vertices_;
 };
 
-/// The jumps that a walk of `variance` takes where the edges are short. Specks of yet shorter
-/// edges follow their surroundings.
-[[nodiscard]] inline double jumps_needed(std::vector<double> jumps, double variance) {
-  constexpr double shortfall = 1.5;  // Of the variance, tolerated in the finest hundredth.
-  std::erase(jumps, 0.0);
-  if (jumps.empty()) return 1;
-  const auto quartile = jumps.begin() + std::ssize(jumps) / 4;
-  const auto hundredth = jumps.begin() + std::ssize(jumps) / 100;
-  std::nth_element(jumps.begin(), quartile, jumps.end());
-  std::nth_element(jumps.begin(), hundredth, quartile);
-  return variance / std::min(*quartile, shortfall * *hundredth);
+/// For each entry of `touching`, the cotangent weight in the triangulation that is dual to the
+/// cells. With these a walk has no drift, and favours no direction.
+template <class = void>
+[[nodiscard]] std::vector<float> dual_weights(const Faces& faces, const std::vector<int>& cell_of,
+                                              const VertexView<double>& centres,
+                                              const IndexLists& touching) {
+  constexpr double steepest = 5;  // A cotangent: a flatter triangle would slow the walk.
+  constexpr float weakest =
+      0.02F;  // Keeps cells joined where they form no triangle, as in a strip.
+  std::vector<float> weights(touching.items.size());
+  const auto add = [&](int from, int to, double weight) {
+    weights[&*std::ranges::find(touching[from], to) - touching.items.data()] +=
+        static_cast<float>(weight);
+  };
+  for (Index h = 0; h < faces.size(); ++h) {
+    const int a = cell_of[faces(h / 3, h % 3)];
+    const int b = cell_of[faces(h / 3, (h + 1) % 3)];
+    const int c = cell_of[faces(h / 3, (h + 2) % 3)];
+    if (a == b || b == c || c == a) continue;
+    const double cotangent = (centres[a] - centres[c]).dot(centres[b] - centres[c]) /
+                             (centres[a] - centres[c]).cross(centres[b] - centres[c]).norm();
+    if (std::isnan(cotangent)) continue;
+    add(a, b, std::clamp(cotangent, -steepest, steepest));
+    add(b, a, std::clamp(cotangent, -steepest, steepest));
+  }
+  for (float& weight : weights) weight = std::max(weight, weakest);
+  return weights;
 }
 
 template <class>
@@ -109,10 +126,11 @@ void Smoothing::plan(const VertexView<double>& points, const Topology& topology,
   require(scale * scale <= areas.sum(), "the smoothing scale is ", scale,
           ", but the whole surface is only ", std::sqrt(areas.sum()), " across in its units");
   vertex_count_ = points.size();
-  const std::vector<double> jumps = jump_variances(points, topology.neighbours());
-  const double needed = jumps_needed(jumps, scale * scale);
+  const IndexLists& neighbours = topology.neighbours();
+  Jumps jumps(points, neighbours, std::vector<float>(neighbours.items.size(), 1));
+  const double needed = jumps.needed(scale * scale);
   if (needed > most_jumps) return plan_cells(points, topology, areas, scale);
-  diffusion_ = {topology.neighbours(), jumps, scale * scale, needed};
+  diffusion_ = {std::move(jumps), scale * scale, needed};
 }
 
 template <class>
@@ -150,9 +168,9 @@ void Smoothing::plan_cells(const VertexView<double>& points, const Topology& top
     to_cells_.weights.insert(to_cells_.weights.end(), members[c].size(), 1 / sizes[c]);
   }
   const VertexView<double> cells(centres);
-  const std::vector<double> jumps = jump_variances(cells, touching_);
-  diffusion_ = {touching_, jumps, scale * scale,
-                std::min(most_jumps, jumps_needed(jumps, scale * scale))};
+  const Jumps jumps(cells, touching_, dual_weights(topology.faces(), cell_of, cells, touching_));
+  const double variance = (1 - transfer_variance) * scale * scale;
+  diffusion_ = {jumps, variance, std::min(most_jumps, jumps.needed(variance))};
 
   const double falloff = 0.5 / std::pow(blend_radius * cell_radius * scale, 2);
   auto& [columns, weights] = to_vertices_;

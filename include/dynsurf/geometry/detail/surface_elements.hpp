@@ -32,8 +32,12 @@ struct FaceShare {
   L scale = unit * twice_area;
 
   [[gnu::always_inline]] void add_to(SurfaceElement<L>& element) const {
-    element.normal += scale * product;
-    element.area += splat<L>(1.0 / 6) * twice_area;
+    element.normal += share().normal;
+    element.area += share().area;
+  }
+
+  [[nodiscard, gnu::always_inline]] SurfaceElement<L> share() const {
+    return {scale * product, splat<L>(1.0 / 6) * twice_area};
   }
 
   [[nodiscard]] L weight() const { return scale * twice_area; }

@@ -2,6 +2,7 @@
 /// @file
 /// Cuts a surface open until it is a set of discs.
 
+#include <dynsurf/mesh/detail/tiling.hpp>
 #include <dynsurf/mesh/detail/voronoi.hpp>
 
 #include <boost/pending/disjoint_sets.hpp>
@@ -99,18 +100,27 @@ class Seam {
 template <class = void>
 [[nodiscard]] std::vector<Sheet> manifold_pieces(const Sheet& surface) {
   const Sheet parted = Seam<>(surface).open();
-  const Faces& faces = parted.topology.faces();
-  std::vector<int> piece_of(faces.rows());
-  for (Index f = 0; f < faces.rows(); ++f) piece_of[f] = parted.topology.component(faces(f, 0));
-  const IndexLists groups = group_by(piece_of, parted.topology.component_count());
+  const Topology& topology = parted.topology;
+  // Faces that lie close are listed close, so that all later passes stay in the cache.
+  constexpr Index neighbourhood = 256;  // Vertices.
+  std::vector<int> listed;
+  std::vector<int> piece_of;
+  for (const int v : compact_groups(topology, neighbourhood).items) {
+    for (const int h : topology.outgoing(v)) {
+      if (h % 3 != 0) continue;
+      listed.push_back(h);
+      piece_of.push_back(topology.component(v));
+    }
+  }
+  const IndexLists groups = group_by(piece_of, topology.component_count());
 
   std::vector<Sheet> pieces;
-  std::vector<int> local(parted.topology.vertex_count(), -1);
+  std::vector<int> local(topology.vertex_count(), -1);
   for (Index p = 0; p < groups.size(); ++p) {
     Faces own(groups[p].size(), 3);
     std::vector<int> kept;
     for (Index i = 0; i < own.size(); ++i) {
-      const int v = faces(groups[p][i / 3], i % 3);
+      const int v = topology.tail(listed[groups[p][i / 3]] + static_cast<int>(i % 3));
       if (local[v] < 0) {
         local[v] = static_cast<int>(kept.size());
         kept.push_back(v);

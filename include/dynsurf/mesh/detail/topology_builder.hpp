@@ -49,6 +49,9 @@ class TopologyBuilder {
   }
 
  private:
+  /// Smaller fans take as many steps, since a loop of varying length is mispredicted.
+  static constexpr Index usual_valence = 8;
+
   /// The edge from the vertex `hub` to one of its neighbours.
   struct Spoke {
     int hub = -1;
@@ -98,9 +101,9 @@ class TopologyBuilder {
     irregular_.clear();
     spokes_.assign(count, {});
     offsets.assign(count + 1, 0);
-    items.resize(corners);
+    items.resize(corners + 4 * usual_valence);
     for (int v = 0; v < count; ++v) {
-      const std::size_t room = offsets[v] + 2 * mesh_.outgoing(v).size();
+      const std::size_t room = offsets[v] + 2 * mesh_.outgoing(v).size() + usual_valence;
       if (items.size() < room) items.resize(room + corners / 8);
       if (!link_disc(v)) link_any(irregular_.emplace_back(v));
     }
@@ -112,22 +115,25 @@ class TopologyBuilder {
     const std::span<const int> fan = mesh_.outgoing(v);
     if (fan.size() < 3) return false;
     int* const ring = &mesh_.neighbours_.items[mesh_.neighbours_.offsets[v]];
-    for (int i = 0; const int h : fan) {
-      spokes_[ring[i++] = mesh_.head(h)] = {v, 1, h, Topology::previous(h), mesh_.apex(h)};
+    const auto valence = static_cast<int>(fan.size());
+    const int steps = std::max<int>(valence, usual_valence);
+    for (int step = 0; step < steps; ++step) {
+      const int h = fan[std::min(step, valence - 1)];
+      spokes_[ring[step] = mesh_.head(h)] = {v, 1, h, Topology::previous(h), mesh_.apex(h)};
     }
-    // One turn about the vertex must pass every face.
-    int w = ring[0];
-    int turns = 0;
-    for (std::size_t step = 0; step < fan.size(); ++step) {
+    // The first full turn about the vertex must pass every face.
+    const int start = ring[0];
+    int turn = steps + 1;
+    for (int step = 1, w = start; step <= steps; ++step) {
       const int incoming = spokes_[w].last;
       w = spokes_[w].apexes;
       if (spokes_[w].hub != v) return false;
       mesh_.twin_[incoming] = spokes_[w].first;
-      turns += static_cast<int>(w == ring[0]);
+      turn = std::min(turn, step + steps * static_cast<int>(w != start));
     }
     mesh_.status_[v] = VertexStatus::regular;
-    mesh_.neighbours_.offsets[v + 1] = mesh_.neighbours_.offsets[v] + static_cast<int>(fan.size());
-    return turns == 1 && w == ring[0];
+    mesh_.neighbours_.offsets[v + 1] = mesh_.neighbours_.offsets[v] + valence;
+    return turn == valence;
   }
 
   /// Links a vertex of any kind. Like `link_disc`, it sets the twins of half-edges that end there.
