@@ -104,8 +104,8 @@ struct EvaluationTable {
       ReportProtocol& section = report.protocols.emplace_back();
       section.name = title(protocol);
       for (const Row& row : rows) {
-        const Score total = summarise(row.trials.at(protocol)).total;
-        ReportMethod method{row.method, {}, {}, total.reliability};
+        const TrialSummary all = summarise(row.trials.at(protocol));
+        ReportMethod method{row.method, {}, {}, all.total.reliability};
         for (Index s = 0; s < std::ssize(sequences); ++s) {
           const Accuracy accuracy = row.of(protocol, s).vertices;
           if (std::isnan(accuracy.mean)) continue;
@@ -113,6 +113,7 @@ struct EvaluationTable {
           method.confusions.push_back(balanced_confusion(row.trials.at(protocol), s));
           method.spreads.push_back(accuracy.deviation);
         }
+        method.spreads.push_back(all.vertices.deviation);
         section.methods.push_back(std::move(method));
       }
     }

@@ -214,6 +214,18 @@ async function checkCharts() {
   for (const title of titles) check(/\(.+\)|^(patch|method)$/.test(title), `the axis "${title}" has no unit`);
 }
 
+/** A walker, a horse and a hanging sheet, as their boxes in three frames, with each axis up. */
+async function checkUpright() {
+  const walker = [[[-1, 0.2, 1], [-0.3, 0.9, 1.8]], [[0, 0, 0], [1.7, 1.75, 1.7]], [[0.3, 0.5, 0.2], [1.1, 1.2, 1]]];
+  const horse = [[[-0.2], [0.2]], [[0], [1.4]], [[-1.2], [0.9]]];
+  const sheet = [[[-0.5], [0.5]], [[-1], [0]], [[-0.1], [0.2]]];
+  const flipped = (sides) => sides.map(([low, high]) => [high, low].map((side) => side.map((x) => -x)));
+  const turns = ([x, y, z]) => [[y, z, x], [x, y, z], [z, x, y]];
+  const subjects = [...turns(walker), ...turns(flipped(walker)), ...turns(horse).slice(1), sheet];
+  const found = await page.run((all) => all.map(likelyUp).join(' '), subjects);
+  check(found === 'x y z -x -y -z y z y', `subjects stand along ${found}`);
+}
+
 async function checkLayout() {
   for (const width of [390, 1024]) {
     await page.resize(width);
@@ -247,6 +259,7 @@ try {
     }
     for (const id of sections.filter((it) => it.startsWith('protocol'))) await checkScores(`#${id}`);
     if (await has('.plot')) await checkCharts();
+    await checkUpright();
     await checkLayout();
     check(page.errors.length === 0, page.errors.splice(0).join('\n'));
   }

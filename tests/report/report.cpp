@@ -52,7 +52,7 @@ Report full_report(int columns, Index frames) {
     surface.truth.push_back(v % 3 - 1);
     surface.confidence.push_back(v == 0 ? undefined : 0.9F);
     surface.novelty.push_back(static_cast<float>(v));
-    surface.patch_of.push_back(v / columns);
+    surface.patch_of.push_back(2 * v / columns);
     surface.square.vertex_of.push_back(v);
   }
   surface.windows = {{0, frames / 2, surface.labels}, {frames / 2, frames, surface.truth}};
@@ -110,7 +110,7 @@ TEST_CASE("a report works in a browser", "[report]") {
 TEST_CASE("a report holds no full path", "[report]") {
   Report report = full_report(4, 3);
   report.title = "Classes of /home/ann/My Takes/dance/";
-  report.facts = {{"/home/ann/a", "~ann/b"}};
+  report.facts = {{"/home/ann/a", "~/ann/b"}};
   report.warnings = report.notes = {"'/home/ann/a.obj' is unlike ../ann/b.obj: skin/cloth"};
   report.protocols[0].cases[0] = R"(C:\Users\ann\walk)";
   report.tracking[1].reason = "/home/ann/f_1.obj: it is empty";

@@ -85,7 +85,7 @@ struct ReportMethod {
   std::string name;
   /// For each of the protocol's cases, weighed so that the trace is the balanced accuracy.
   std::vector<Confusion> confusions;
-  std::vector<double> spreads;  ///< That figure's standard deviations over seeds, or empty.
+  std::vector<double> spreads;  ///< Over seeds: of each case, then of their mean; or empty.
   Reliability reliability;      ///< All cases pooled; or empty.
 };
 

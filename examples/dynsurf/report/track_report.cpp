@@ -9,9 +9,10 @@
 namespace dynsurf::cli {
 namespace {
 
-/// Shows the tracked meshes about their first vertex, which may lie far from the origin.
+/// Shows the tracked meshes about `origin`.
 /// Returns how many vertices they have.
-Index add_meshes(ReportSurface& surface, const Path& folder, const TrackLog& log) {
+Index add_meshes(ReportSurface& surface, const Path& folder, const TrackLog& log,
+                 const Eigen::RowVector3d& origin) {
   const Path first_file = folder / log.frames.at(0).file;
   Mesh<double> first = read_mesh<double>(first_file);
   std::vector<int> rows(first.vertices.rows());
@@ -23,8 +24,7 @@ Index add_meshes(ReportSurface& surface, const Path& folder, const TrackLog& log
   }
   surface.faces = first.faces;
   surface.frames = std::ssize(log.frames);
-  surface.vertices = [folder, rows, frames = log.frames,
-                      origin = first.vertices.row(0).eval()](Index t) {
+  surface.vertices = [folder, rows, frames = log.frames, origin](Index t) {
     const Vertices<double> read = read_mesh<double>(folder / frames[t].file).vertices;
     Vertices<float> frame(rows.size(), 3);
     for (Index v = 0; v < frame.rows(); ++v)
@@ -51,7 +51,7 @@ void add_distances(ReportSurface& surface, const Path& file, Index vertices) {
 
 Report track_report(const FileSequence<float>& raw, const Path& folder, const TrackLog& log) {
   Report report;
-  const Index vertices = add_meshes(report.surface, folder, log);
+  const Index vertices = add_meshes(report.surface, folder, log, raw.offset());
   add_distances(report.surface, folder / "distances.npy", vertices);
   report.title = "Tracking of " + display_name(raw.name());
   report.facts = {{"Frames", concat(log.frames.size())},

@@ -9,9 +9,6 @@
 
 namespace dynsurf {
 
-using detail::surface_elements;
-using detail::SurfaceElement;
-
 /// #V × 3 unit normals, on the side from which the faces run anticlockwise.
 ///
 /// A row is NaN where there is no normal: at an unused vertex, or among faces without area.

@@ -202,7 +202,7 @@ function patchSection() {
       ];
   return section(
       'patch', 'Patch dynamics',
-      'A patch’s signal is its curvature over time, measured as if the whole surface had an area ' +
+      'A patch’s signal is how its shape changes over time, measured as if the whole surface had an area ' +
           `of 1, so it has no unit.${thinningNote(data.stride)}`,
       row(numberField('Add patch', 'patch', patchCount, add),
           button('Select one of each class', () => update({patches: typicalPatches()})),

@@ -3,6 +3,28 @@
 
 const upChoices = ['x', 'y', 'z', '-x', '-y', '-z'];
 
+/**
+ * Which way is likeliest to be up, given a `Scene`'s sides. A subject is tall, y is the usual
+ * choice, and a floor is a side that lies at 0 or holds still. A sheet may hang from such a side.
+ */
+function likelyUp(sides) {
+  const thin = 0.2;                 // These are in the subject's longest extent.
+  const usual = [0, 0.4, 0.05];     // What each axis is granted beforehand,
+  const floor = 0.6;                // and for a side that is
+  const nearZero = 0.04;            // so close to 0.
+  const sizes = sides.map(([low, high]) => mean(high) - mean(low));
+  const longest = Math.max(...sizes);
+  const atZero = (side) => quantile(side.map(Math.abs), 0.5) < nearZero * longest;
+  const wander = (side) => (quantile(side, 0.9) - quantile(side, 0.1)) / longest;
+  const score = (a) => sizes[a] / longest + usual[a] + (sides[a].some(atZero) ? floor : 0);
+  const axis = leastAt(range(3), (a) => sizes[a] < thin * longest ? 0 : -score(a));
+  const [low, high] = sides[axis];
+  const standsOnHigh = !atZero(low) && (atZero(high) || wander(low) > 0.01 + 2.5 * wander(high));
+  const [least, middle] = sizes.slice().sort((a, b) => a - b);
+  const isSheet = least < 0.5 * middle;
+  return upChoices[axis + (standsOnHigh && !isSheet ? 3 : 0)];
+}
+
 class Scene {
   constructor() {
     this.count = report.surface.vertices;
@@ -18,26 +40,10 @@ class Scene {
   /** A mesh over some of the vertices, which keeps the poses of the frames last drawn. */
   detail(faces, vertexOf) { return {faces, vertexOf, poses: new Map()}; }
 
-  /** The least (side 0) or greatest (side 1) coordinate along `axis` in each stored frame. */
-  bounds(axis, side) { return storedTimes.map((_, t) => this.boxes[6 * t + 2 * axis + side]); }
-
-  /**
-   * Which way is likeliest to be up. A subject is tall, y is the usual choice, and a floor is a
-   * side of the box that lies at 0 or holds still.
-   */
-  likelyUp() {
-    const sides = range(3).map((axis) => [this.bounds(axis, 0), this.bounds(axis, 1)]);
-    const sizes = sides.map(([low, high]) => mean(high) - mean(low));
-    const longest = Math.max(...sizes);
-    const atZero = (side) => quantile(side.map(Math.abs), 0.5) < 0.04 * longest;
-    const wander = (side) => (quantile(side, 0.9) - quantile(side, 0.1)) / longest;
-    const axis = leastAt(range(3), (a) => {
-      if (sizes[a] < 0.2 * longest) return 0;
-      return -sizes[a] / longest - [0, 0.4, 0.05][a] - (sides[a].some(atZero) ? 0.6 : 0);
-    });
-    const [low, high] = sides[axis];
-    const hangs = !atZero(low) && (atZero(high) || wander(low) > 0.01 + 2.5 * wander(high));
-    return upChoices[axis + (hangs ? 3 : 0)];
+  /** For each axis, the least and the greatest coordinate in each stored frame. */
+  sides() {
+    const side = (i) => storedTimes.map((_, t) => this.boxes[6 * t + i]);
+    return range(3).map((axis) => [side(2 * axis), side(2 * axis + 1)]);
   }
 
   /** The positions of `vertexOf` in frame `t`, about the middle of its box. */

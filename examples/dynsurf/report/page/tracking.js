@@ -24,10 +24,12 @@ function trackingSection() {
   const plot = (title, key, unit, about, format = (value) => number(value)) => {
     const values = frames.map((frame) => frame[key]);
     if (!values.some(Number.isFinite)) return null;
-    const y = {title: unit, span: [0, extent(values)[1]], whole: key === 'iterations', format};
+    const tracked = values.filter((_, t) => !frames[t].lost);
+    const top = Math.min(extent(values)[1], 2 * extent(tracked)[1] || Infinity);
+    const y = {title: unit, span: [0, top], whole: key === 'iterations', format};
     return html('div', {}, chartFigure({
       title,
-      aside: `mean ${format(mean(values.filter((_, t) => !frames[t].lost)))}`,
+      aside: `mean ${format(mean(tracked))}`,
       height: 180,
       axes: () => [{title: 'time (frame)', span: extent(times), whole: true}, y],
       entries: losses.length > 0 ? [lostEntry] : [],

@@ -6,7 +6,7 @@ const zoomRange = [0.25, 64];
 const viewKeys = ['colour', 'frame', 'patches', 'up', 'views', 'moments', ...Object.keys(homeCamera)];
 
 if (scene) {
-  choiceSetting('up', upChoices, scene.likelyUp());
+  choiceSetting('up', upChoices, likelyUp(scene.sides()));
   choiceSetting('views', ['4', '1']);
   flagSetting('moments');
   numberSetting('turn', homeCamera.turn, -360, 360);
