@@ -10,7 +10,9 @@
 #include <algorithm>
 #include <cmath>
 #include <iomanip>
+#include <iterator>
 #include <map>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -43,6 +45,23 @@ struct EvaluationTable {
       if (!trials.empty()) run.push_back(protocol);
     }
     return run;
+  }
+
+  /// A sentence for each class that was left out of a sequence's scores.
+  [[nodiscard]] std::set<std::string> warnings() const {
+    const std::vector<std::string> names = short_names();
+    std::set<std::string> found;
+    for (const Row& row : rows) {
+      for (const auto& [protocol, trials] : row.trials) {
+        for (const Trial& trial : trials) {
+          for (const int c : trial.unlearnt) {
+            found.insert(concat(title(protocol), ": the class '", classes[c], "' of ",
+                                names[trial.subject], " is not scored, as no patch taught it"));
+          }
+        }
+      }
+    }
+    return found;
   }
 
   [[nodiscard]] std::string text() const {
@@ -97,6 +116,7 @@ struct EvaluationTable {
     Report report;
     report.title = "Evaluation";
     report.classes = classes;
+    std::ranges::copy(warnings(), std::back_inserter(report.warnings));
     const std::vector<std::string> names = short_names();
     for (std::size_t s = 0; s < names.size(); ++s)
       report.facts.push_back({names[s], percent(sequences[s].labelled) + " of vertices scored"});

@@ -31,11 +31,12 @@ TEST_CASE("every command's report works in a browser, and names no folder", "[re
   const Workspace folder;
   write_take(folder, "sound", 0, 0);
   write_take(folder, "broken", 31, 3);
+  std::ofstream(folder / "rare.csv") << contents(folder / "sound.csv").replace(13, 7, "0,rare");
   for (const char* line :
        {"train sound sound.csv --model m.json", "track $PWD/broken --out tracked",
         "classify $PWD/tracked --model m.json --out classes",
         "segment $PWD/sound/ --parts 2 --out parts",
-        "evaluate $PWD/sound sound.csv $PWD/sound sound.csv --method default --method amplitude "
+        "evaluate $PWD/sound sound.csv $PWD/sound rare.csv --method default --method amplitude "
         "--seeds 1 --out scores"}) {
     const Outcome outcome = folder.run(line);
     INFO(line << ": " << outcome.err);
@@ -50,10 +51,11 @@ TEST_CASE("every command's report works in a browser, and names no folder", "[re
   const std::optional<Outcome> found = browse(folder, pages);
   if (!found) return;
   CHECK(found->status == 0);
-  for (const char* text : {"title: Tracking of broken\n", "colours: Distance",
-                           "loss: This frame is lost: ", "title: Classes of tracked\nwarning: ",
-                           "sections: surface patch square codebook.\ntitle: Parts of sound",
-                           "sections: protocol-0 protocol-1.", "passed"}) {
+  for (const char* text :
+       {"title: Tracking of broken\n", "colours: Distance",
+        "loss: This frame is lost: ", "title: Classes of tracked\nwarning: ",
+        "sections: surface patch square codebook.\ntitle: Parts of sound",
+        "sections: protocol-0 protocol-1.", "'rare' of sound (2) is not scored", "passed"}) {
     CHECK_THAT(found->out, says(text));
   }
 }

@@ -106,6 +106,7 @@ void run_evaluate(const EvaluateArguments& arguments, Console& console) {
   if (table.protocols().empty()) {
     fail("nothing can be evaluated: neither protocol gives a sequence two classes to learn from");
   }
+  for (const std::string& warning : table.warnings()) console.warn(warning);
   if (out) {
     save_report(out->file("report.html"), table.report());
     out->commit();

@@ -2,17 +2,19 @@
 // Maps of the surface on the square domain.
 
 function squareSection() {
-  const faces = readArray('cut_faces', Int32Array);
-  if (!faces) return null;
-  const uv = readArray('uv', Float32Array);
-  const vertexOf = readArray('vertex_of', Int32Array);
+  if (!document.getElementById('array-cut_faces')) return null;
   const size = 540;
-  const points = new Float32Array(4 * vertexOf.length);
-  for (let i = 0; i < vertexOf.length; ++i) {
-    points[4 * i] = size * uv[2 * i] - 0.5;
-    points[4 * i + 1] = size * (1 - uv[2 * i + 1]) - 0.5;
-    points[4 * i + 3] = 1;
-  }
+  const flat = once(() => {
+    const uv = readArray('uv', Float32Array);
+    const vertexOf = readArray('vertex_of', Int32Array);
+    const points = new Float32Array(4 * vertexOf.length);
+    for (let i = 0; i < vertexOf.length; ++i) {
+      points[4 * i] = size * uv[2 * i] - 0.5;
+      points[4 * i + 1] = size * (1 - uv[2 * i + 1]) - 0.5;
+      points[4 * i + 3] = 1;
+    }
+    return {points, vertexOf, faces: readArray('cut_faces', Int32Array)};
+  });
 
   /** A map of the layer that `name()` gives. It is drawn only when it is near the screen. */
   const map = (name) => {
@@ -28,7 +30,7 @@ function squareSection() {
       shown = wanted;
       raster.begin(size, size);
       const cell = {x: 0, y: 0, width: size, height: size};
-      raster.draw(cell, points, {faces, vertexOf}, paintOf(layer, state.frame));
+      raster.draw(cell, flat().points, flat(), paintOf(layer, state.frame));
       raster.finish(2);
       canvas.ariaLabel = `${layer.name} on the square`;
       refill(caption, layer.name, layer.timed && html('span', {}, ` ${frameTitle(state.frame)}`));
