@@ -36,9 +36,8 @@ MeshSequence<float> noisy_tori(int across, Index frames) {
   return MeshSequence<float>(mesh.faces, std::vector(frames, mesh.vertices));
 }
 
-/// The RMS error of the first frame's shape `index`.
-double torus_error(int across, const RowMatrix<float>& index) {
-  const Vertices<double> exact = shapes::torus(tube, across * 5 / 2, across).vertices;
+/// The RMS error of the first frame's shape `index`, whose vertices should lie at `exact`.
+double torus_error(const Vertices<double>& exact, const RowMatrix<float>& index) {
   Vector<double> errors(exact.rows());
   for (Index v = 0; v < exact.rows(); ++v) {
     errors[v] = index(0, v) - shape_index(1 / tube, shapes::torus_curvature(tube, exact.row(v)));
@@ -50,7 +49,16 @@ void shape_index_of_tori(benchmark::State& state, int across, Index frames, doub
   const MeshSequence<float> sequence = noisy_tori(across, frames);
   const Topology topology(sequence.mesh(0));
   measure(state, frames, [&] { return curvature(sequence, topology, channel, {scale}); });
-  state.counters["error"] = torus_error(across, curvature(sequence, topology, channel, {scale}));
+  state.counters["error"] = torus_error(shapes::torus(tube, across * 5 / 2, across).vertices,
+                                        curvature(sequence, topology, channel, {scale}));
+}
+
+void shape_index_of_slivers(benchmark::State& state) {
+  const shapes::Mesh mesh = shapes::uneven_torus(tube, 160, 64);
+  const Vertices<float> vertices = mesh.vertices.cast<float>();
+  const auto index = [&] { return curvature(vertices, Topology(mesh), channel); };
+  measure(state, 1, index);
+  state.counters["error"] = torus_error(mesh.vertices, index().transpose());
 }
 
 /// From positions and faces in memory: the topology is built in the time.
@@ -98,6 +106,7 @@ ShortestPaths boost_cells(const Mesh<float>& mesh, const Topology& topology) {
 
 const bool registered = [] {
   add("shape_index/samba", [](benchmark::State& state) { shape_index_of_samba(state); });
+  add("shape_index/slivers", [](benchmark::State& state) { shape_index_of_slivers(state); });
   for (const int across : {64, 200}) {
     const std::string size = concat("/torus_v", across * across * 5 / 2);
     constexpr Index frames = 160;
@@ -113,8 +122,8 @@ const bool registered = [] {
 
     using Frame = const Mesh<float>&;
     add_frame("topology" + size, across, [](Frame mesh, auto&) { return Topology(mesh); });
-    add_frame("topology" + size, across, boost_components, "boost_graph");
-    add_frame("patches" + size, across, boost_cells, "boost_graph");
+    add_frame("topology" + size, across, &boost_components, "boost_graph");
+    add_frame("patches" + size, across, &boost_cells, "boost_graph");
     add_frame("shape_index_wide" + size, across, [](Frame mesh, auto& topology) {
       return curvature(mesh.vertices, topology, channel, {0.5});
     });

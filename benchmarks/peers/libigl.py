@@ -28,14 +28,15 @@ def estimate(vertices, faces):
     return shape_index(*igl.principal_curvature(vertices, faces, 2)[2:4])
 
 
-def noisy_torus(across):
-    """Its vertices, its faces and its true shape index."""
+def torus(across, noise, slide=0):
+    """Its vertices, its faces and its true shape index. Vertices slide by up to `slide` edges."""
     around = across * 5 // 2
     i, j = (grid.ravel() for grid in np.meshgrid(np.arange(around), np.arange(across)))
-    u, v = 2 * np.pi * i / around, 2 * np.pi * j / across
+    du, dv = np.random.default_rng(1).uniform(-slide, slide, (2, len(i)))
+    u, v = 2 * np.pi * (i + du) / around, 2 * np.pi * (j + dv) / across
     reach = 1 + TUBE * np.cos(v)
     vertices = np.c_[reach * np.cos(u), reach * np.sin(u), TUBE * np.sin(v)]
-    vertices += np.random.default_rng(1).normal(0, 0.025 / across, vertices.shape)
+    vertices += np.random.default_rng(1).normal(0, noise, vertices.shape)
 
     def at(right, up):
         return (j + up) % across * around + (i + right) % around
@@ -54,11 +55,16 @@ def measure(name, work, **counters):
     results.append({"name": f"{name}/libigl", "items_per_second": 1 / min(times), **counters})
 
 
-for across in (64, 200):
-    V, F, exact = noisy_torus(across)
-    size = f"torus_v{len(V)}"
+def measure_shape_index(name, V, F, exact):
     error = float(np.sqrt(np.mean((estimate(V, F) - exact) ** 2)))
-    measure(f"shape_index/{size}", lambda: estimate(V, F), error=error)
+    measure(f"shape_index/{name}", lambda: estimate(V, F), error=error)
+
+
+measure_shape_index("slivers", *torus(64, 0, 0.45))
+for across in (64, 200):
+    V, F, exact = torus(across, 0.025 / across)
+    size = f"torus_v{len(V)}"
+    measure_shape_index(size, V, F, exact)
     measure(f"principal_curvatures/{size}", lambda: igl.principal_curvature(V, F, 2))
     measure(f"normals/{size}", lambda: igl.per_vertex_normals(V, F))
     measure(f"topology/{size}", lambda: igl.triangle_triangle_adjacency(F))

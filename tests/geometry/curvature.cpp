@@ -279,22 +279,27 @@ TEST_CASE("a mesh of several tiles gives what it gives whole") {
 }
 
 TEMPLATE_TEST_CASE("a clean mesh full of slivers has accurate curvature", "", float, double) {
-  // Each vertex slides along the torus by up to half an edge, which leaves every shape of face.
-  Random random(1);
-  const shapes::Mesh mesh = shapes::grid(100, 40, true, true, [&](double u, double v) {
-    const double around = shapes::turn * (u + random.uniform(-0.45, 0.45) / 100);
-    const double across = shapes::turn * (v + random.uniform(-0.45, 0.45) / 40);
-    const double reach = 1 + 0.4 * std::cos(across);
-    return shapes::Point(reach * std::cos(around), reach * std::sin(around),
-                         0.4 * std::sin(across));
-  });
-  check_points<TestType>(mesh, 0.05, 0, [](const shapes::Point& p) {
-    return std::pair(2.5, shapes::torus_curvature(0.4, p));
-  });
+  const shapes::Mesh mesh = shapes::uneven_torus(0.4, 100, 40);
+  const Curvatures<TestType> found = measured<TestType>(mesh);
+  Vector<double> errors(mesh.vertices.rows());
+  for (Index v = 0; v < errors.size(); ++v) {
+    errors[v] = std::hypot(found.k1[v] - 2.5,
+                           found.k2[v] - shapes::torus_curvature(0.4, mesh.vertices.row(v))) /
+                2.5;
+  }
+  CHECK(errors.mean() < 0.008);
+  CHECK(errors.maxCoeff() < 0.06);
   const MeshSequence<TestType> sequence(mesh.faces, {mesh.vertices.cast<TestType>()});
   const Vector<TestType> streamed =
       curvature(sequence, Topology(mesh), CurvatureChannel::k2).row(0);
-  CHECK((streamed - measured<TestType>(mesh).k2).cwiseAbs().maxCoeff() < 0.02);
+  CHECK((streamed - found.k2).cwiseAbs().maxCoeff() < 0.02);
+
+  const auto is_clean = [](const shapes::Mesh& other) {
+    return detail::is_clean_with_slivers(detail::single_frame(detail::VertexView(other.vertices)),
+                                         Topology(other));
+  };
+  CHECK_FALSE(is_clean(shapes::noisy(mesh, 0.003)));
+  CHECK_FALSE(is_clean(shapes::torus(0.4, 100, 40)));
 }
 
 TEST_CASE("a wide scale damps a ripple as a Gaussian does, however uneven the mesh") {

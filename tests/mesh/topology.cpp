@@ -131,4 +131,8 @@ TEST_CASE("faces are checked before they are narrowed") {
   CHECK(Topology(Faces(), 2).defects().unused_vertices == 2);
 }
 
+TEST_CASE("where as many faces are wound either way, the first decides") {
+  CHECK(Topology(Faces{{0, 1, 2}, {0, 1, 3}}, 4).faces() == Faces{{0, 1, 2}, {0, 3, 1}});
+}
+
 }  // namespace topology_tests

@@ -32,12 +32,13 @@ TEST_CASE("every command's report works in a browser, and names no folder", "[re
   write_take(folder, "sound", 0, 0);
   write_take(folder, "broken", 31, 3);
   std::ofstream(folder / "rare.csv") << contents(folder / "sound.csv").replace(13, 7, "0,rare");
+  const char* const evaluate =
+      "evaluate $PWD/sound sound.csv $PWD/sound rare.csv --method default --method amplitude "
+      "--seeds 1 --out scores";
   for (const char* line :
        {"train sound sound.csv --model m.json", "track $PWD/broken --out tracked",
         "classify $PWD/tracked --model m.json --out classes",
-        "segment $PWD/sound/ --parts 2 --out parts",
-        "evaluate $PWD/sound sound.csv $PWD/sound rare.csv --method default --method amplitude "
-        "--seeds 1 --out scores"}) {
+        "segment $PWD/sound/ --parts 2 --out parts", evaluate}) {
     const Outcome outcome = folder.run(line);
     INFO(line << ": " << outcome.err);
     REQUIRE(outcome.status == 0);

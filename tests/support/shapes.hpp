@@ -56,11 +56,25 @@ inline Mesh cylinder(double radius, double height, int around, int along) {
   });
 }
 
+inline Point torus_point(double tube, double u, double v) {
+  const double reach = 1 + tube * std::cos(turn * v);
+  return {reach * std::cos(turn * u), reach * std::sin(turn * u), tube * std::sin(turn * v)};
+}
+
 /// A tube of radius `tube` about the unit circle in the plane z = 0.
 inline Mesh torus(double tube, int around, int across) {
+  return grid(around, across, true, true,
+              [&](double u, double v) { return torus_point(tube, u, v); });
+}
+
+/// The same with each vertex slid along it by nearly half an edge, which leaves faces of every
+/// shape.
+inline Mesh uneven_torus(double tube, int around, int across) {
+  dynsurf::Random random(1);
   return grid(around, across, true, true, [&](double u, double v) {
-    const double reach = 1 + tube * std::cos(turn * v);
-    return Point(reach * std::cos(turn * u), reach * std::sin(turn * u), tube * std::sin(turn * v));
+    u += random.uniform(-0.45, 0.45) / around;
+    v += random.uniform(-0.45, 0.45) / across;
+    return torus_point(tube, u, v);
   });
 }
 

@@ -15,7 +15,7 @@ namespace dynsurf::detail {
 template <Lane L, class Wide, class Record>
 [[nodiscard, gnu::always_inline]] inline Wide gather_records(const Record& record) {
   constexpr Index width = lane_count<L>;
-  constexpr Index size = sizeof(Wide) / sizeof(L);
+  constexpr Index size = sizeof(Wide) / sizeof(LaneScalar<L>) / width;
   static_assert(sizeof(record(0)) * width == sizeof(Wide));
   // Whole records are copied first: compilers turn the second step into a few shuffles.
   std::array<LaneScalar<L>, size * width> rows, columns;
@@ -32,7 +32,7 @@ template <Lane L, class Wide, class Record>
 template <Lane L, class Wide>
 [[nodiscard, gnu::always_inline]] inline auto split_records(const Wide& wide) {
   constexpr Index width = lane_count<L>;
-  constexpr Index size = sizeof(Wide) / sizeof(L);
+  constexpr Index size = sizeof(Wide) / sizeof(LaneScalar<L>) / width;
   using Scalars = std::array<LaneScalar<L>, size * width>;
   const auto columns = std::bit_cast<Scalars>(wide);
   Scalars rows;

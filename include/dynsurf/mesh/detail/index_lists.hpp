@@ -1,2 +1,0 @@
-#pragma once
-#include <dynsurf/mesh/mesh.hpp>
