@@ -26,18 +26,20 @@ template <Real Scalar>
   Welded<Scalar> result{{{}, std::move(faces)}, {}, {}};
   auto& [mesh, welded_of, original_of] = result;
   welded_of = first_copies(points);
+  original_of.resize(points.size());
+  mesh.vertices.resize(points.size(), 3);
+  int count = 0;
   for (int v = 0; v < points.size(); ++v) {
-    const int first = std::exchange(welded_of[v], static_cast<int>(original_of.size()));
-    if (first == v) {
-      original_of.push_back(v);
-    } else {
-      welded_of[v] = welded_of[first];
+    if (welded_of[v] < v) {
+      welded_of[v] = welded_of[welded_of[v]];
+      continue;
     }
+    mesh.vertices.row(count) = points[v];
+    original_of[count] = v;
+    welded_of[v] = count++;
   }
-  mesh.vertices.resize(std::ssize(original_of), 3);
-  for (Index i = 0; i < mesh.vertices.size(); ++i) {
-    mesh.vertices.data()[i] = points(original_of[i / 3], i % 3);
-  }
+  original_of.resize(count);
+  mesh.vertices.conservativeResize(count, Eigen::NoChange);
   for (int& v : std::span(mesh.faces.data(), mesh.faces.size())) v = welded_of[v];
   return result;
 }

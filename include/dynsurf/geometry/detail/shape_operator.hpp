@@ -89,8 +89,8 @@ template <Lane L, class Mask>
 ///
 /// `for_each_neighbour(add)` calls `add(offset, normal)`. An offset of 0 counts for nothing.
 template <Lane L, class ForEachNeighbour>
-[[nodiscard]] inline CurvatureTensor<L> fit_ring(const Vec3<L>& normal, const L& weight,
-                                                 const ForEachNeighbour& for_each_neighbour) {
+[[nodiscard, gnu::flatten]] CurvatureTensor<L> fit_ring(
+    const Vec3<L>& normal, const L& weight, const ForEachNeighbour& for_each_neighbour) {
   const std::pair<Vec3<L>, Vec3<L>> frame = tangents(normal);
   const Vec3<L>& s = frame.first;
   const Vec3<L>& t = frame.second;

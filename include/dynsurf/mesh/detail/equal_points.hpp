@@ -20,10 +20,12 @@ template <Real Scalar>
   // Open addressing, at most half full.
   const int bits = static_cast<int>(std::bit_width(static_cast<std::uint64_t>(points.size()))) + 1;
   std::vector<int> table(std::size_t{1} << bits, -1);
+  const bool all = left_out.empty();
   for (int v = 0; v < points.size(); ++v) {
     first[v] = v;
-    if (!left_out.empty() && left_out[v]) continue;
+    if (!all && left_out[v]) continue;
     std::uint64_t hash = 0;
+#pragma GCC unroll 3
     for (Index axis = 0; axis < 3; ++axis) {
       const double x = points(v, axis);
       hash ^= x == 0 ? 0 : std::bit_cast<std::uint64_t>(x);  // -0 is 0

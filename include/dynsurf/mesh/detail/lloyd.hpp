@@ -105,6 +105,9 @@ void connect_patches(Patches& patches, const VertexView<double>& points, const T
   std::vector<int> touching;
   for (int p = 0; p < patches.size(); ++p) {
     for (const int v : patches.members[p]) {
+      int foreign = 0;
+      for (const int w : topology.neighbours(v)) foreign |= patches.patch_of[w] ^ p;
+      if (foreign == 0) continue;
       for (const int h : topology.outgoing(v)) {
         const int a = topology.head(h);
         const int b = topology.apex(h);

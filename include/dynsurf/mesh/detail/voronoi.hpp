@@ -72,7 +72,7 @@ class Voronoi {
   }
 
   /// Grows the cells that were added since the last call.
-  void grow() {
+  [[gnu::flatten]] void grow() {
     for (std::size_t b = 0; waiting_ > 0; ++b) {
       for (std::size_t i = 0; i < buckets_[b].size(); ++i, --waiting_) {
         const Visit visit = buckets_[b][i];
