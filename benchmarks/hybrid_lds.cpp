@@ -21,11 +21,12 @@ std::vector<Matrix<double>> signals(Index count, Index frames, Index outputs) {
 }
 
 void hybrid_lds(benchmark::State& state, Index count, Index frames, Index order, Index outputs,
-                Index modes, int threads) {
+                Index modes, int threads, FitMethod method) {
   const auto all = signals(count, frames, outputs);
   for ([[maybe_unused]] auto _ : state) {
-    benchmark::DoNotOptimize(with_threads(
-        threads, [&] { return fit_hybrid_all(all, {.modes = modes, .order = order}); }));
+    benchmark::DoNotOptimize(with_threads(threads, [&] {
+      return fit_hybrid_all(all, {.modes = modes, .order = order, .method = method});
+    }));
   }
   state.SetItemsProcessed(state.iterations() * count * frames);
 }
@@ -50,12 +51,18 @@ auto* add(const char* name, Arguments... arguments) {
 }
 
 const bool added = [] {
-  add("hybrid_lds/450x59_n6_m8/dynsurf", hybrid_lds, 450, 59, 6, 8, 4, 1);
-  add("hybrid_lds/450x59_n6_m8/dynsurf_2_threads", hybrid_lds, 450, 59, 6, 8, 4, 2)->UseRealTime();
-  add("hybrid_lds/450x45_n2_m6_2_modes/dynsurf", hybrid_lds, 450, 45, 2, 6, 2, 1);
-  add("hybrid_lds/450x59_n3_m16/dynsurf", hybrid_lds, 450, 59, 3, 16, 4, 1);
-  add("hybrid_lds/450x200_n6_m8/dynsurf", hybrid_lds, 450, 200, 6, 8, 4, 1);
-  add("hybrid_lds/450x2000_n6_m8/dynsurf", hybrid_lds, 450, 2000, 6, 8, 4, 1);
+  constexpr FitMethod components = FitMethod::principal_components;
+  add("hybrid_lds/450x59_n6_m8/dynsurf_subspace", hybrid_lds, 450, 59, 6, 8, 4, 1,
+      FitMethod::subspace);
+  add("hybrid_lds/450x2000_n6_m8/dynsurf_subspace", hybrid_lds, 450, 2000, 6, 8, 4, 1,
+      FitMethod::subspace);
+  add("hybrid_lds/450x59_n6_m8/dynsurf", hybrid_lds, 450, 59, 6, 8, 4, 1, components);
+  add("hybrid_lds/450x59_n6_m8/dynsurf_2_threads", hybrid_lds, 450, 59, 6, 8, 4, 2, components)
+      ->UseRealTime();
+  add("hybrid_lds/450x45_n2_m6_2_modes/dynsurf", hybrid_lds, 450, 45, 2, 6, 2, 1, components);
+  add("hybrid_lds/450x59_n3_m16/dynsurf", hybrid_lds, 450, 59, 3, 16, 4, 1, components);
+  add("hybrid_lds/450x200_n6_m8/dynsurf", hybrid_lds, 450, 200, 6, 8, 4, 1, components);
+  add("hybrid_lds/450x2000_n6_m8/dynsurf", hybrid_lds, 450, 2000, 6, 8, 4, 1, components);
   add("identify/450x59_n6_m8/dynsurf", identify_lds, 450, 59, 6, 8);
   add("identify/video_100x10000_n20/dynsurf", identify_lds, 1, 100, 20, 10000);
   add("simulate/59_m8/dynsurf", simulate_lds, 59, 8);

@@ -18,6 +18,8 @@ namespace detail {
 template Matrix<double> embed(const DistanceTable<double>&, Index);
 template std::vector<HybridLds<double>> fit_by_components<double>(const SignalSource&,
                                                                   const HybridOptions&);
+template std::vector<HybridLds<double>> fit_by_subspace<double>(const SignalSource&,
+                                                                const HybridOptions&);
 template class LanePack<double>;
 template SubspaceForm<double> subspace_form<double>(const Lds<double>&);
 template GainForm<double> gain_form(const Lds<double>&, bool, bool);

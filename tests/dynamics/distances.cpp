@@ -2,6 +2,7 @@
 #include <dynsurf/dynamics/binet_cauchy.hpp>
 #include <dynsurf/dynamics/gain_distance.hpp>
 #include <dynsurf/dynamics/kullback_leibler.hpp>
+#include <dynsurf/dynamics/simulate.hpp>
 #include <dynsurf/dynamics/subspace_angles.hpp>
 
 #include <Eigen/LU>
@@ -128,6 +129,43 @@ TEST_CASE("the Kullback-Leibler distance is the integral over the spectra") {
     expected += ((q.inverse() * p + p.inverse() * q).trace().real() - 4) / 2000;
   }
   CHECK(KullbackLeiblerDistance{1e-6}(pair[0], pair[1]) == Approx(expected).epsilon(2e-4));
+
+  // A gap in the means is weighed by the spectra at frequency 0.
+  pair[0].offset = Vector<double>{{3, -1}};
+  pair[1].g = Vector<double>::Ones(2) - times(pair[1].A, Vector<double>::Ones(2));
+  const Dense gap = pair[0].offset - pair[1].C.rowwise().sum();
+  const Dense weight = (spectrum(pair[0], 0).inverse() + spectrum(pair[1], 0).inverse()).real();
+  CHECK(KullbackLeiblerDistance{1e-6}(pair[0], pair[1]) ==
+        Approx(expected + times(gap.transpose(), times(weight, gap))(0) / 2).epsilon(2e-4));
+  CHECK(KullbackLeiblerDistance::from_parameters({{"noise_floor", 1e-6}})(pair[0], pair[1]) ==
+        Approx(expected).epsilon(2e-4));
+}
+
+TEST_CASE("the trajectory distance is that between the discounted runs") {
+  struct Started {
+    Lds<double> system;
+    Vector<double> first_state;
+  };
+  Random random(9);
+  std::vector<Started> all;
+  std::vector<Dense> runs;
+  for (Index i = 0; i < 14; ++i) {
+    Started& item =
+        all.emplace_back(Started{random_system(random, 1 + i % 5, 2), random.normal(1 + i % 5, 1)});
+    item.system.g = random.normal(item.system.order(), 1);
+    item.system.offset = random.normal(2, 1).array() + 1e6;
+    Dense& run = runs.emplace_back(simulate(item.system, item.first_state, 200, {.noise = 0}));
+    for (Index t = 0; t < 200; ++t) run.row(t) *= std::sqrt(0.2 * std::pow(0.8, t));
+  }
+  const TrajectoryDistance distance{0.8};
+  const Dense table = pairwise(all, distance);
+  for (Index i = 0; i < 14; ++i) {
+    for (Index j = 0; j < i; ++j)
+      CHECK(table(i, j) == Approx((runs[i] - runs[j]).norm()).epsilon(1e-8));
+  }
+  CHECK(distance(all[3], all[4]) == Approx(table(3, 4)));
+  all[2].first_state.resize(1);
+  CHECK_THROWS_WITH(pairwise(all, distance), says("item 2: the first state must hold 3"));
 }
 
 TEST_CASE("the gain distance adds the mean squared log ratio of the gains") {

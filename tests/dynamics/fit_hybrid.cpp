@@ -1,5 +1,6 @@
 #include <dynsurf/dynamics/fit_hybrid.hpp>
 #include <dynsurf/dynamics/martin.hpp>
+#include <dynsurf/dynamics/poles.hpp>
 #include <dynsurf/dynamics/simulate.hpp>
 
 #include "support/catch.hpp"
@@ -32,11 +33,13 @@ TEST_CASE("timing statistics follow from the intervals") {
 
 TEMPLATE_TEST_CASE("known modes and switching times are recovered", "", float, double) {
   const HybridLds truth = three_rhythms();
+  const FitMethod method = GENERATE(FitMethod::subspace, FitMethod::principal_components);
   for (std::uint64_t seed = 0; seed < 5; ++seed) {
-    CAPTURE(seed);
+    CAPTURE(seed, method);
     const HybridSample drawn = sample(truth, 600, {.seed = seed});
     const Matrix<TestType> signal = drawn.signal.template cast<TestType>();
-    const HybridLds fit = fit_hybrid(signal, {.modes = 6, .order = 2, .choose_modes = true});
+    const HybridLds fit =
+        fit_hybrid(signal, {.modes = 6, .order = 2, .choose_modes = true, .method = method});
     REQUIRE(fit.modes.size() == 3);
     CHECK(fit.converged);
     CHECK(fit.transitions.template cast<double>() == truth.transitions);
@@ -56,9 +59,46 @@ TEMPLATE_TEST_CASE("known modes and switching times are recovered", "", float, d
   }
 }
 
+TEST_CASE("a noisy scalar signal that switches between two oscillations is segmented") {
+  const double noise = GENERATE(0.1, 0.5);  // Of the signal's RMS.
+  const auto [slow, fast] = GENERATE(std::pair(0.3, 1.0), std::pair(0.5, 0.8));
+  HybridLds<double> truth;
+  for (const double angle : {slow, fast}) {
+    truth.modes.emplace_back(rotation(0.98, angle), Dense{{1, 0}}).R(0) =
+        noise * noise / (1 - 0.98 * 0.98);
+  }
+  truth.intervals = {{0, 0, 120}, {1, 120, 300}, {0, 300, 480}, {1, 480, 600}};
+  truth.first_states = Dense::Constant(2, 4, 4);
+  detail::summarise_timing(truth);
+  for (std::uint64_t seed = 0; seed < 4; ++seed) {
+    CAPTURE(noise, slow, seed);
+    const HybridSample drawn = sample(truth, 1500, {.seed = seed});
+    // Left to choose, the fit may spend a third mode on a few violent switches.
+    Vector<double> shares = fit_hybrid(drawn.signal, {.order = 2, .choose_modes = true}).share;
+    REQUIRE(shares.size() >= 2);
+    std::sort(shares.begin(), shares.end());
+    CHECK(shares.tail(2).sum() > 0.95);
+    const HybridLds fit = fit_hybrid(drawn.signal, {.modes = 2, .order = 2});
+    REQUIRE(fit.modes.size() == 2);
+    const auto labels = [](const std::vector<Interval>& intervals) {
+      Eigen::ArrayXi all(intervals.back().end);
+      for (const Interval& interval : intervals)
+        all.segment(interval.begin, interval.duration()) = static_cast<int>(interval.mode);
+      return all;
+    };
+    CHECK((labels(fit.intervals) == labels(drawn.intervals)).count() > 0.9 * 1500);
+    for (Index k = 0; k < 2; ++k) {
+      CHECK(pole_error(poles(fit.modes[k]), poles(truth.modes[k])) < 0.03);
+      CHECK(fit.modes[k].C == fit.modes[0].C);
+    }
+  }
+}
+
 TEST_CASE("a signal from one system is given one mode") {
   const Dense signal = simulate(three_rhythms().modes[1], 400);
-  const HybridLds fit = fit_hybrid(signal, {.choose_modes = true});
+  const HybridLds fit = fit_hybrid(
+      signal, {.choose_modes = true,
+               .method = GENERATE(FitMethod::subspace, FitMethod::principal_components)});
   CHECK(fit.intervals == std::vector<Interval>{{0, 0, 400}});
   CHECK(fit.modes_lowered);
 }
@@ -66,7 +106,10 @@ TEST_CASE("a signal from one system is given one mode") {
 TEST_CASE("each mode has the gain of its own frames") {
   Dense signal = Random(2).normal(120, 4);
   signal.middleRows(40, 40) *= 30;
-  const HybridLds fit = fit_hybrid(signal, {.modes = 2, .order = 2});
+  const HybridLds fit = fit_hybrid(
+      signal, {.modes = 2,
+               .order = 2,
+               .method = GENERATE(FitMethod::subspace, FitMethod::principal_components)});
   REQUIRE(fit.intervals.size() == 3);
   const Interval loud = fit.intervals[1];
   CHECK(std::abs(loud.begin - 40) + std::abs(loud.end - 80) <= 2);
@@ -79,8 +122,10 @@ TEST_CASE("each mode has the gain of its own frames") {
 
 TEST_CASE("the reconstruction follows a signal that switches") {
   const Dense signal = sample(three_rhythms(), 150, {.noise = 0}).signal;
+  const FitMethod method = GENERATE(FitMethod::subspace, FitMethod::principal_components);
   const auto error = [&](Index modes) {
-    const HybridLds fit = fit_hybrid(signal, {.modes = modes, .order = 2, .shrinkage = 0});
+    const HybridLds fit =
+        fit_hybrid(signal, {.modes = modes, .order = 2, .shrinkage = 0, .method = method});
     return (reconstruct(fit) - signal).norm() / signal.norm();
   };
   CHECK(error(3) < 1e-3);
@@ -88,7 +133,9 @@ TEST_CASE("the reconstruction follows a signal that switches") {
 }
 
 TEST_CASE("short signals get fewer modes and states, and say so") {
-  const HybridLds fit = fit_hybrid(Random(3).normal(9, 8));
+  const HybridLds fit =
+      fit_hybrid(Random(3).normal(9, 8),
+                 {.method = GENERATE(FitMethod::subspace, FitMethod::principal_components)});
   CHECK(fit.modes.size() == 1);
   CHECK(fit.modes[0].order() == 4);
   CHECK((fit.modes_lowered && fit.order_lowered));
@@ -99,10 +146,12 @@ TEST_CASE("a fit depends on neither the other signals, the threads nor the units
   for (const Lds<double>& system : random_systems(21, 6, 8)) {
     signals.push_back(simulate(system, signals.size() % 4 == 0 ? 40 : 59));
   }
-  const auto fits = with_threads(3, [&] { return fit_hybrid_all(signals); });
+  const HybridOptions options{.method =
+                                  GENERATE(FitMethod::subspace, FitMethod::principal_components)};
+  const auto fits = with_threads(3, [&] { return fit_hybrid_all(signals, options); });
   for (std::size_t i = 0; i < signals.size(); ++i) {
-    const HybridLds alone = fit_hybrid(signals[i]);
-    const HybridLds scaled = fit_hybrid(Dense(1000 * signals[i].array() + 5));
+    const HybridLds alone = fit_hybrid(signals[i], options);
+    const HybridLds scaled = fit_hybrid(Dense(1000 * signals[i].array() + 5), options);
     REQUIRE(alone.intervals == fits[i].intervals);
     REQUIRE(scaled.intervals == alone.intervals);
     for (std::size_t k = 0; k < alone.modes.size(); ++k) {

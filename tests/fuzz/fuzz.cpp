@@ -5,6 +5,7 @@
 
 #include "fuzz/model.hpp"
 #include "fuzz/readers.hpp"
+#include "fuzz/system.hpp"
 #include "fuzz/tracking.hpp"
 
 #include <cstdint>
@@ -15,6 +16,7 @@ const fuzz::Target& chosen_target() {
   static const fuzz::Target chosen = [] {
     std::vector<fuzz::Target> targets = fuzz::reader_targets();
     targets.push_back(fuzz::model_target());
+    targets.push_back(fuzz::system_target());
     for (const fuzz::Target& target : fuzz::tracking_targets()) targets.push_back(target);
     const char* const name = std::getenv("FUZZ_TARGET");
     for (const fuzz::Target& target : targets) {

@@ -4,7 +4,11 @@
 #include <dynsurf/core/random.hpp>
 #include <dynsurf/dynamics/lds.hpp>
 
+#include <algorithm>
 #include <cmath>
+#include <complex>
+#include <limits>
+#include <numeric>
 #include <vector>
 
 namespace systems {
@@ -74,6 +78,42 @@ dynsurf::Lds<Scalar> in_another_basis(dynsurf::Lds<Scalar> system, dynsurf::Rand
 /// A damped rotation by `angle` in each step.
 inline Dense rotation(double radius, double angle) {
   return radius * Dense{{std::cos(angle), -std::sin(angle)}, {std::sin(angle), std::cos(angle)}};
+}
+
+/// Two oscillations of random frequency and damping, seen through `outputs` random channels whose
+/// noise is the share `noise` of the signal's RMS.
+inline dynsurf::Lds<double> two_oscillations(dynsurf::Random& random, Index outputs, double noise) {
+  Dense a = Dense::Zero(4, 4);
+  dynsurf::Lds<double> system(a, random.normal(outputs, 4));
+  double power = 0;
+  for (const Index k : {0, 2}) {
+    const double radius = random.uniform(0.8, 0.98);
+    system.A.block(k, k, 2, 2) =
+        rotation(radius, k == 0 ? random.uniform(0.1, 1.2) : random.uniform(1, 2.8));
+    power += system.C.middleCols(k, 2).squaredNorm() / (1 - radius * radius);
+  }
+  system.R.setConstant(noise * noise * power / static_cast<double>(outputs));
+  return system;
+}
+
+/// The mean distance between two lists of poles, matched as well as they can be.
+inline double pole_error(const std::vector<std::complex<double>>& found,
+                         const std::vector<std::complex<double>>& truth) {
+  double least = std::numeric_limits<double>::infinity();
+  if (found.size() != truth.size()) return least;
+  std::vector<std::size_t> order(truth.size());
+  std::iota(order.begin(), order.end(), 0);
+  do {
+    double sum = 0;
+    for (std::size_t i = 0; i < order.size(); ++i) sum += std::abs(found[order[i]] - truth[i]);
+    least = std::min(least, sum / static_cast<double>(order.size()));
+  } while (std::next_permutation(order.begin(), order.end()));
+  return least;
+}
+
+inline double median(std::vector<double> values) {
+  std::sort(values.begin(), values.end());
+  return (values[values.size() / 2] + values[(values.size() - 1) / 2]) / 2;
 }
 
 }  // namespace systems

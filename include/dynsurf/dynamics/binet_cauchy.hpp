@@ -1,7 +1,8 @@
 #pragma once
 /// @file
-/// The Binet-Cauchy distance between systems (Vishwanathan, Smola and Vidal 2007).
+/// The Binet-Cauchy distances between systems (Vishwanathan, Smola and Vidal 2007).
 
+#include <dynsurf/dynamics/detail/trajectory.hpp>
 #include <dynsurf/dynamics/martin.hpp>
 
 #include <cmath>
@@ -81,6 +82,64 @@ struct BinetCauchyDistance {
   template <Real Scalar>
   static Scalar from_martin(Scalar martin) {
     return std::sqrt(-std::expm1(-martin));
+  }
+};
+
+/// A system with the state that it starts from, as `identify` returns them.
+template <class T>
+concept StartedSystem = requires(const T& item) {
+  item.system.order();
+  item.first_state.size();
+};
+
+/// √((1 − `discount`) Σₜ `discount`ᵗ |y₁(t) − y₂(t)|²): how far apart two systems' runs are,
+/// without noise, trend or inputs, in the outputs' units. It is the metric of the trace kernel.
+///
+/// It sees the first states, and so the phase and the amplitude, and also the means.
+struct TrajectoryDistance {
+  double discount = 0.9;  ///< Between 0 and 1. About 1 / (1 − `discount`) frames count.
+
+  static constexpr std::string_view name = "trajectory";  ///< In model files.
+
+  /// The discount.
+  [[nodiscard]] Parameters parameters() const { return {{"discount", discount}}; }
+
+  /// The inverse of `parameters`.
+  [[nodiscard]] static TrajectoryDistance from_parameters(const Parameters& stored) {
+    return {parameter(stored, "discount")};
+  }
+
+  /// The work that one system needs only once.
+  /// @throws InvalidInput if the system is malformed or unstable, or the state does not fit it.
+  template <StartedSystem Item>
+  [[nodiscard]] detail::TrajectoryForm prepare(const Item& item) const {
+    require(discount > 0 && discount < 1, "discount is ", discount,
+            " but must lie between 0 and 1");
+    return detail::trajectory_form(item.system, item.first_state, discount);
+  }
+
+  /// Lays systems out for `batch`.
+  template <std::same_as<detail::TrajectoryForm> Form>
+  [[nodiscard]] detail::LanePack<double> pack(std::span<const Form> many) const {
+    return detail::LanePack<double>(many);
+  }
+
+  /// The distances from `one` to the first `out.size()` of `many`.
+  template <std::same_as<detail::TrajectoryForm> Form>
+  void batch(const Form& one, const detail::LanePack<double>& many, std::span<double> out) const {
+    detail::measure_terms<detail::TrajectoryTerms>(one, many, out);
+  }
+
+  /// One pair of prepared systems.
+  template <std::same_as<detail::TrajectoryForm> Form>
+  [[nodiscard]] double operator()(const Form& first, const Form& second) const {
+    return detail::measure_terms<detail::TrajectoryTerms>(first, second);
+  }
+
+  /// One pair of systems with their first states.
+  template <StartedSystem Item>
+  [[nodiscard]] double operator()(const Item& first, const Item& second) const {
+    return (*this)(prepare(first), prepare(second));
   }
 };
 

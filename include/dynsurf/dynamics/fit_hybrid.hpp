@@ -3,6 +3,7 @@
 /// Fitting a hybrid LDS to a signal, or to many at once.
 
 #include <dynsurf/dynamics/detail/component_fit.hpp>
+#include <dynsurf/dynamics/detail/subspace_hybrid.hpp>
 #include <dynsurf/dynamics/hybrid_lds.hpp>
 
 #include <span>
@@ -15,12 +16,15 @@ namespace dynsurf {
 template <Signals Range>
 [[nodiscard]] std::vector<HybridLds<SignalScalar<Range>>> fit_hybrid_all(
     const Range& signals, const HybridOptions& options = {}) {
-  return detail::fit_by_components<SignalScalar<Range>>(detail::SignalSource(signals), options);
+  using Scalar = SignalScalar<Range>;
+  const detail::SignalSource source(signals);
+  return options.method == FitMethod::subspace ? detail::fit_by_subspace<Scalar>(source, options)
+                                               : detail::fit_by_components<Scalar>(source, options);
 }
 
 /// Fits stable systems that share C, and the intervals in which each drives `signal` (Eq. 3).
 ///
-/// C holds the principal components. Short segments are merged bottom-up into modes, which
+/// Short segments are merged bottom-up into modes, which
 /// segmental EM then refines. Nothing is random, and the time is linear in the frames.
 /// `signal` is frames × outputs.
 /// @throws InvalidInput if there are fewer than 2 frames, a value is not finite, or an option is

@@ -12,17 +12,18 @@ namespace dynsurf {
 /// How `fit_hybrid` works.
 struct HybridOptions {
   Index modes = 4;  ///< N, up to 64. Each needs max(n + 2, `min_duration`) steps and some use.
-  Index order = 6;  ///< n, up to 256. Lowered to the outputs, half the frames and the rank.
-  /// Lower n to the outputs only, padding with idle states, so that all systems share one order.
+  Index order = 6;  ///< n, up to 256. It is lowered as for `identify`.
+  /// Pad with idle states, so that all systems share one order.
   bool keep_order = false;
   bool choose_modes = false;  ///< Take the N up to `modes` with the best BIC.
   double max_radius = 0.99;   ///< Poles beyond this, which is below 1, are moved onto it.
-  double gain_floor = 1e-12;  ///< The least gain, in the signal's units.
-  Index min_duration = 5;     ///< The shortest interval, in frames.
-  double switch_cost = 4;     ///< Log-likelihood that a change of mode must gain.
-  double shrinkage = 4;       ///< Imagined steps of the signal's single LDS added to each mode.
-  int rounds = 10;            ///< Most rounds of segmental EM.
-  FitMethod method = FitMethod::principal_components;  ///< How the modes are fitted.
+  /// The least gain, in the signal's units. At 0, a constant output gets 10⁻¹² of the largest gain.
+  double gain_floor = 0;
+  Index min_duration = 5;  ///< The shortest interval, in frames.
+  double switch_cost = 4;  ///< Log-likelihood that a change of mode must gain.
+  double shrinkage = 4;    ///< Imagined steps of the signal's single LDS added to each mode.
+  int rounds = 10;         ///< Most rounds of segmental EM.
+  FitMethod method = FitMethod::subspace;  ///< How the modes are fitted.
 
   bool operator==(const HybridOptions&) const = default;  ///< Member by member.
 };
@@ -65,7 +66,7 @@ inline void validate(const HybridOptions& options) {
   };
   at_least("modes", options.modes, 1);
   at_least("order", options.order, 1);
-  at_least("gain_floor", options.gain_floor, 1e-30);
+  at_least("gain_floor", options.gain_floor, 0);
   at_least("min_duration", options.min_duration, 1);
   at_least("switch_cost", options.switch_cost, 0);
   at_least("shrinkage", options.shrinkage, 0);

@@ -75,6 +75,24 @@ struct Lds {
   [[nodiscard]] Index outputs() const { return C.rows(); }  ///< m.
   [[nodiscard]] Index inputs() const { return B.cols(); }   ///< k.
 
+  /// The same system in another scalar.
+  template <Real Other>
+  [[nodiscard]] Lds<Other> cast() const {
+    Lds<Other> other;
+    const auto copy = [](const auto& from, auto& to) { to = from.template cast<Other>(); };
+    copy(A, other.A);
+    copy(C, other.C);
+    copy(g, other.g);
+    copy(Q, other.Q);
+    copy(R, other.R);
+    copy(offset, other.offset);
+    copy(gain, other.gain);
+    copy(B, other.B);
+    copy(D, other.D);
+    copy(trend, other.trend);
+    return other;
+  }
+
   /// @throws InvalidInput if a member has the wrong shape or an entry that is not finite, or if a
   /// variance is negative or a gain not positive.
   void validate() const;

@@ -27,6 +27,17 @@ inline std::vector<Interval> read_intervals(const std::vector<Wide>& labels, Ind
   return intervals;
 }
 
+/// Numbers the modes of `intervals` by first appearance, and returns the number that each had.
+inline std::vector<Index> number_modes(std::vector<Interval>& intervals) {
+  std::vector<Index> old;
+  for (Interval& interval : intervals) {
+    const Index number = std::find(old.begin(), old.end(), interval.mode) - old.begin();
+    if (number == std::ssize(old)) old.push_back(interval.mode);
+    interval.mode = number;
+  }
+  return old;
+}
+
 /// Fills in what the modes share or read off the outputs: C, R, the offset and the gains.
 template <Real Scalar, DenseMatrix Dense>
 void describe_outputs(HybridLds<Scalar>& model, const Components<Dense>& signal,
@@ -77,9 +88,8 @@ std::vector<HybridLds<Scalar>> assemble(const Segmentation& found,
     model.intervals = read_intervals(found.labels, lane);
     model.first_states.resize(order_of(lane), std::ssize(model.intervals));
     Index used = 0;
-    for (Index i = 0; Interval & interval : model.intervals) {
-      if (names(interval.mode, lane) < 0) names(interval.mode, lane) = used++;
-      interval.mode = names(interval.mode, lane);
+    for (const Index old : number_modes(model.intervals)) names(old, lane) = used++;
+    for (Index i = 0; const Interval& interval : model.intervals) {
       const auto state = signals[lane].states.row(interval.begin).head(order_of(lane));
       model.first_states.col(i++) = (signals[lane].scale * state).template cast<Scalar>();
     }
@@ -114,7 +124,8 @@ std::vector<HybridLds<Scalar>> assemble(const Segmentation& found,
 
   for (Index lane = 0; lane < count; ++lane) {
     summarise_timing(models[lane]);
-    describe_outputs(models[lane], signals[lane], options.gain_floor);
+    describe_outputs(models[lane], signals[lane],
+                     options.gain_floor > 0 ? options.gain_floor : 1e-12);
   }
   return models;
 }

@@ -5,21 +5,21 @@
 #include <dynsurf/core/error.hpp>
 #include <dynsurf/core/types.hpp>
 
-#include <Eigen/Cholesky>
+#include <Eigen/Eigenvalues>
 
 namespace dynsurf::detail {
 
-/// A square matrix S with S Sᵀ = `covariance`.
+/// The symmetric S with S S = `covariance`.
 /// @throws InvalidInput if there is none, up to rounding in `float`.
 template <DenseMatrix Dense>
-Dense covariance_root(const Dense& covariance) {
-  // Rounding can leave a singular matrix slightly indefinite; pivoting takes those parts last.
-  const Eigen::LDLT<Dense> factors(covariance);
-  Dense root = factors.matrixL();
-  root *= factors.vectorD().cwiseMax(0).cwiseSqrt().asDiagonal();
-  root = factors.transpositionsP().transpose() * root;
+Dense covariance_root(const Dense& covariance, const char* name = "the system's Q") {
+  // Rounding can leave a singular matrix slightly indefinite, which Eigen's LDLT does not bear.
+  const Eigen::SelfAdjointEigenSolver<Dense> solver(covariance);
+  const Dense scaled =
+      solver.eigenvectors() * solver.eigenvalues().cwiseMax(0).cwiseSqrt().asDiagonal();
+  Dense root = scaled.lazyProduct(solver.eigenvectors().transpose());
   require((root.lazyProduct(root.transpose()) - covariance).norm() <= 1e-4 * covariance.norm(),
-          "the system's Q is not symmetric and positive semidefinite");
+          name, " is not symmetric and positive semidefinite");
   return root;
 }
 

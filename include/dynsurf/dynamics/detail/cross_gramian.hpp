@@ -120,8 +120,8 @@ void output_product(const LaneScalar<L>* c1, Size n1, const L* c2, Size n2, Inde
 }
 
 /// Solves X = T₁ X T₂ᵀ + X₀ in place. `y` is scratch of the same size, for X T₂ᵀ.
-template <Lane L, class Size>
-void back_substitute(const LaneScalar<L>* t1, Size size1, const L* t2, Size size2, L* x, L* y) {
+template <Lane L, class Entry, class Size>
+void back_substitute(const Entry* t1, Size size1, const L* t2, Size size2, L* x, L* y) {
   const Index n1 = size1;
   const Index n2 = size2;
   using B = Block<L>;

@@ -38,6 +38,13 @@ struct View {
   double operator()(Index i, Index j) const { return data[i * row_step + j * col_step]; }
 };
 
+/// Rows [first, first + count) of a column-major matrix, or all of them. Without columns, any do.
+template <DenseMatrix Dense>
+View view_of(const Dense& matrix, Index first = 0, Index count = -1) {
+  return {matrix.data() + (matrix.cols() > 0 ? first : 0), count < 0 ? matrix.rows() : count,
+          matrix.cols(), 1, matrix.rows()};
+}
+
 /// A handle to a column-major matrix, each column padded with zeros to `stride`.
 struct Panel {
   double* data;

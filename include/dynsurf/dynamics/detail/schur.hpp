@@ -70,6 +70,17 @@ class Schur {
     }
   }
 
+  /// Rotates each 2 × 2 block until its diagonal is even. Stretching a state then makes it normal,
+  /// so elimination needs no pivots where the matrix is stable.
+  void even_pairs() {
+    for (Index i = 0; i + 1 < t.rows; ++i) {
+      if (!pair_at(i)) continue;
+      const double angle = std::atan2(t(i + 1, i + 1) - t(i, i), t(i, i + 1) + t(i + 1, i)) / 2;
+      reflect<2>({std::cos(angle), std::sin(angle)}, i, i);
+      ++i;
+    }
+  }
+
  private:
   /// Changes basis by the reflection, in rows `first` onwards, that takes `v` to its first axis.
   /// Those rows must be zero to the left of `from_column`. Destroys `v`.

@@ -50,6 +50,18 @@ void validate(const HybridLds<Scalar>& model) {
               model.duration_deviation.size() == modes && model.transitions.rows() == modes &&
               model.transitions.cols() == modes,
           "the model's timing does not cover its ", modes, " modes");
+  for (const Lds<Scalar>& mode : model.modes) {
+    mode.validate();
+    require(mode.order() == model.first_states.rows() && mode.outputs() == model.modes[0].outputs(),
+            "the model's modes and first states differ in their order or their outputs");
+  }
+  const auto counts = [](const auto& values) {
+    return std::all_of(values.data(), values.data() + values.size(),
+                       [](Scalar value) { return value >= 0 && value < 1e15; });
+  };
+  require(counts(model.share) && counts(model.mean_duration) && counts(model.duration_deviation) &&
+              counts(model.transitions) && model.first_states.allFinite(),
+          "the model's timing is negative or out of range, or a first state is not finite");
   for (Index next = 0; const Interval& interval : model.intervals) {
     require(interval.begin == next && interval.end > next, "the model's interval ", interval.begin,
             ":", interval.end, " must start at frame ", next, " and not be empty");

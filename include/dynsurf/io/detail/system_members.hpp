@@ -30,6 +30,28 @@ struct Members<Lds<Scalar>> {
   }
 };
 
+template <Real Scalar>
+struct Members<HybridLds<Scalar>> {
+  template <class Archive>
+  static void visit(const Archive& at, auto& model) {
+    part_list(at, "modes", model.modes);
+    at.list("intervals", model.intervals, [](const Archive& item, auto& interval) {
+      item("mode", interval.mode);
+      item("begin", interval.begin);
+      item("end", interval.end);
+    });
+    at("first_states", model.first_states);
+    at("share", model.share);
+    at("mean_duration", model.mean_duration);
+    at("duration_deviation", model.duration_deviation);
+    at("transitions", model.transitions);
+    at("stabilised", model.stabilised);
+    at("order_lowered", model.order_lowered);
+    at("modes_lowered", model.modes_lowered);
+    at("converged", model.converged);
+  }
+};
+
 template <class Item>
 struct Members<Codebook<Item>> {
   static void visit(const auto& at, auto& codebook) {

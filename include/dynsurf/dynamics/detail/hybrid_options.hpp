@@ -1,5 +1,0 @@
-#pragma once
-/// @file
-/// `HybridOptions` is in hybrid_lds.hpp.
-
-#include <dynsurf/dynamics/hybrid_lds.hpp>
