@@ -1,10 +1,15 @@
-// The tracker, as separate compilation builds it once.
+// The tracker and the forest's training, as separate compilation builds them once.
 
-#include <dynsurf/io/track_to_folder.hpp>
+#include <dynsurf/track/detail/forest_trainer.hpp>
+#include <dynsurf/track/detail/take_tracking.hpp>
 
 namespace dynsurf {
 
-template TrackLog track_to_folder<>(const FileSequence<float>&, OutputFolder&,
-                                    const TrackFolderOptions&, const Progress&);
+template class detail::tracking::Engine<>;
+template void track_take(const Take&, const TakeOptions&, const OnPlan&, const OnTrackedFrame&,
+                         const Progress&);
+template Forest detail::tracking::grow_forest(const VertexView<double>&, const Faces&, Index,
+                                              const std::function<Vertices<double>(Index)>&,
+                                              const ForestOptions&, const Progress&);
 
 }  // namespace dynsurf

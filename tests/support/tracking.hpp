@@ -6,6 +6,9 @@
 
 #include "figure/figure.hpp"
 
+#include <Eigen/Geometry>
+
+#include <algorithm>
 #include <cmath>
 #include <vector>
 
@@ -31,6 +34,29 @@ struct Shuffled {
   [[nodiscard]] Index size() const { return frames.size(); }
   [[nodiscard]] Mesh<float> mesh(Index t) const { return shuffled(frames.mesh(t), t); }
 };
+
+/// `count` random points of the surface, even by area.
+inline Vertices<float> scattered(const Mesh<float>& mesh, Index count, std::uint64_t seed) {
+  const auto corner = [&](Index f, int k) -> Eigen::RowVector3f {
+    return mesh.vertices.row(mesh.faces(f, k));
+  };
+  std::vector<double> areas(mesh.faces.rows());
+  for (Index f = 0; f < mesh.faces.rows(); ++f) {
+    areas[f] = (f > 0 ? areas[f - 1] : 0) +
+               (corner(f, 1) - corner(f, 0)).cross(corner(f, 2) - corner(f, 0)).norm();
+  }
+  Vertices<float> points(count, 3);
+  Random random(seed);
+  for (Index i = 0; i < count; ++i) {
+    const Index f =
+        std::ranges::lower_bound(areas, random.uniform(0, areas.back())) - areas.begin();
+    const auto reach = static_cast<float>(std::sqrt(random.uniform())),
+               side = static_cast<float>(random.uniform());
+    points.row(i) =
+        (1 - reach) * corner(f, 0) + reach * (side * corner(f, 1) + (1 - side) * corner(f, 2));
+  }
+  return points;
+}
 
 /// The RMS distance between equal rows.
 inline double vertex_error(const Vertices<float>& found, const Vertices<float>& truth) {

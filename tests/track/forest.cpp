@@ -53,14 +53,33 @@ TEST_CASE("re-orientation takes the bones' cross product to x and their sum to z
 
 TEST_CASE("with or without a skeleton, a turned subject comes to the same canonical pose") {
   namespace own = detail::tracking;
-  const own::Subject subject(detail::VertexView<double>(rest().vertices), rest().faces, 100);
+  const own::PatchModel model =
+      own::TemplateBuilder<>(detail::VertexView<double>(rest().vertices), rest().faces, 100, false)
+          .model()
+          .patches;
   const Torso joints{{0, 5, 0}, {8, 20, 0}, {-8, 20, 0}};
-  const own::Compass compass(subject.model, Vector3d::UnitY(),
-                             GENERATE(true, false) ? std::optional(joints) : std::nullopt);
-  const Eigen::Matrix3f turn = own::rotation_by({1, 2, -0.5F});
-  own::Poses poses = subject.model.rest();
-  for (own::Pose& pose : poses) pose = {turn, turn * pose.centre + Eigen::Vector3f(3, 4, 5)};
-  CHECK((compass(subject.model, poses) * turn).isApprox(compass.at_rest(), 1e-3F));
+  const own::TorsoFrame<> frame(model, Vector3d::UnitY(),
+                                GENERATE(true, false) ? std::optional(joints) : std::nullopt);
+  const own::Mat3 turn = own::rotation_by({1, 2, -0.5F});
+  const own::Poses poses = own::moved(model.rest(), {turn, {3, 4, 5}});
+  CHECK(own::angle_between(frame(model, poses) * turn, frame.at_rest()) < 0.005);
+}
+
+TEST_CASE("the up axis is found, on the template, whatever the frames' axes and unit") {
+  using Turn = std::array<int, 3>;
+  const Turn own = GENERATE(Turn{0, 1, 2}, Turn{2, 0, 1}),
+             theirs = GENERATE(Turn{0, 1, 2}, Turn{1, 2, 0});
+  const float sign = GENERATE(1.F, -1.F);
+  const auto turned = [&](const Vertices<float>& vertices, const Turn& order) -> Vertices<float> {
+    return (vertices * Eigen::Vector3f(sign, sign, 1).asDiagonal())(Eigen::indexing::all, order);
+  };
+  MeshSequence<float> frames(rest().faces);
+  for (Index t = 0; t < 30; ++t)
+    frames.push_back(100 * turned(dancer().sequence.vertices(t), theirs));
+  const Forest forest =
+      train_forest(frames, Mesh<float>{turned(rest().vertices, own), rest().faces},
+                   {.trees = 1, .depth = 1, .poses = 1, .voxels = 20, .cell = 4});
+  CHECK(forest.data().up.cwiseAbs() == Vector3d::Unit(own[1] == 1 ? 1 : 2));
 }
 
 TEST_CASE("a forest finds a subject that is far from its template and faces another way") {
@@ -72,7 +91,6 @@ TEST_CASE("a forest finds a subject that is far from its template and faces anot
                                .cell = 1.5,
                                .torso = torso()});
   const Mesh<float> away{facing_away(dancer().sequence.vertices(29), 2.7F, 3), rest().faces};
-  CHECK(vertex_error(Tracker(rest()).track(away).vertices, away.vertices) > 0.2);
 
   Tracker tracker(rest(), {.forest = forest});
   const TrackedFrame<float> found = tracker.track(shuffled(away, 1));

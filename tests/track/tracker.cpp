@@ -1,3 +1,4 @@
+#include <dynsurf/surface/correction.hpp>
 #include <dynsurf/track/track_sequence.hpp>
 
 #include "support/catch.hpp"
@@ -50,7 +51,7 @@ TEST_CASE("the tracker follows a dancer") {
   CHECK(error(result) < allowed());
   CHECK(error(follow(frame(0), {.assignment = Assignment::nearest})) < allowed());
   CHECK(follow(frame(0), {.fit_vertices = false}).residual > 1.5 * result.residual);
-  CHECK(follow(frame(0), {.max_iterations = 3}).iterations == 3);
+  CHECK(Tracker(frame(0), {.max_iterations = 2}).track(frame(1)).iterations == 2);
 }
 
 TEST_CASE("tracking does not depend on the unit, the origin or the winding") {
@@ -125,6 +126,7 @@ TEST_CASE("a frame that cannot be followed is lost, and the next is found again"
   Tracker tracker(frame(0));
   const TrackedFrame<float> lost = tracker.track(wrong[GENERATE(0, 1, 2, 3, 4)]);
   CHECK(lost.lost);
+  CHECK_FALSE(lost.reason.empty());
   CHECK(lost.vertices.allFinite());
   CHECK(std::isfinite(lost.residual));
   const TrackedFrame<float> found = tracker.track(body);
@@ -153,6 +155,70 @@ TEST_CASE("track_sequence delivers in order what a tracker gives, at any thread 
                   Cancelled);
 }
 
+TEST_CASE("a capture millions of units from the origin is tracked as it is there") {
+  const auto run = [](double shift) {
+    const auto far = [&](Index t) {
+      return Mesh<double>{wide(frame(t)).vertices.array() + shift, frame(t).faces};
+    };
+    Tracker tracker(far(0), {.curvature = true});
+    std::ignore = tracker.track(far(1));
+    return tracker.track(far(2));
+  };
+  const TrackedFrame<double> near = run(0), far = run(5e6);
+  CHECK(((far.vertices.array() - 5e6) - near.vertices.array()).abs().maxCoeff() < 1e-3);
+  CHECK(far.curvature.row(9).isApprox(near.curvature.row(9), 0.01F));
+}
+
+TEST_CASE("a subject that has jumped, turned or lain down is found again") {
+  Mesh<float> away{facing_away(frame(GENERATE(10, 25)).vertices, GENERATE(0.F, 1.7F, 3.F), 2),
+                   frame(0).faces};
+  if (GENERATE(false, true)) away.vertices = away.vertices(Eigen::indexing::all, {1, 2, 0}).eval();
+  const TrackedFrame<float> found = Tracker(frame(0)).track(shuffled(away, 1));
+  CHECK_FALSE(found.lost);
+  CHECK(vertex_error(found.vertices, away.vertices) < 0.06);
+}
+
+TEST_CASE("a point cloud without normals is tracked, whichever way its noise falls") {
+  Tracker tracker(frame(0));
+  TrackedFrame<float> result;
+  for (Index t = 0; t < frames; ++t) {
+    result = tracker.track(Mesh<float>{scattered(frame(t), 12'000, t), {}});
+    REQUIRE_FALSE(result.lost);
+  }
+  CHECK(error(result) < 2 * allowed());
+}
+
+TEST_CASE("each vertex's distance is that from the frame") {
+  const auto ball = [](double radius) { return narrow(shapes::sphere(radius, 60, 30)); };
+  const TrackedFrame<float> near = Tracker(ball(1)).track(ball(1));
+  CHECK(near.distances.maxCoeff() < 0.002);
+  const TrackedFrame<float> far = Tracker(ball(1)).track(ball(0.25));
+  REQUIRE(far.lost);
+  CHECK(far.distances.minCoeff() == Approx(0.75).margin(0.01));
+  CHECK(far.distances.maxCoeff() == Approx(0.75).margin(0.01));
+  CHECK(Tracker(ball(1)).track(Mesh<float>{}).distances.array().isNaN().all());
+}
+
+TEST_CASE("corrected curvature is the raw frame's, not the tracked mesh's") {
+  // Ripples that the coarse template cannot show.
+  const Mesh<float> coarse = narrow(shapes::graph(12, [](double, double) { return 0.0; }));
+  const Mesh<float> raw = narrow(
+      shapes::graph(GENERATE(89, 133), [](double x, double) { return 0.002 * std::cos(20 * x); }));
+  Tracker tracker(coarse, {.curvature = true});
+  const TrackedFrame<float> tracked = tracker.track(raw);
+  CorrectedMeshSequence sequence(coarse);
+  sequence.push_back(tracked.vertices, raw);
+  sequence.push_back(coarse.vertices, Mesh<float>{raw.vertices.array() + 9, raw.faces}, true);
+  REQUIRE(sequence.size() == 2);
+  for (const Index v : {40, 41, 42, 43}) {
+    const double wanted = 0.8 * std::cos(20 * tracked.vertices(v, 0));
+    CHECK(sequence.curvature(0)(v, 0) == Approx(wanted).margin(0.2));
+    CHECK(tracked.curvature(v, 0) == Approx(wanted).margin(0.2));
+  }
+  CHECK(sequence.vertices(0) == tracked.vertices);
+  CHECK((!sequence.lost(0) && sequence.lost(1) && sequence.curvature(1).array().isNaN().all()));
+}
+
 TEST_CASE("the tracker refuses bad input") {
   Mesh<float> broken = frame(0);
   broken.vertices(3, 1) = std::numeric_limits<float>::quiet_NaN();
@@ -165,7 +231,8 @@ TEST_CASE("the tracker refuses bad input") {
   CHECK_THROWS_WITH(Tracker(frame(0), {.rigidity = -1}), says("rigidity"));
   Tracker tracker(frame(0));
   CHECK_THROWS_WITH(tracker.track(broken), says("vertex 3"));
-  CHECK_THROWS_WITH(tracker.track(Mesh<float>{frame(0).vertices, {}}), says("normals"));
+  CHECK_THROWS_WITH(tracker.observe(frame(0).vertices, Vertices<float>::Ones(5, 3).eval()),
+                    says("5 normals"));
   CHECK_THROWS_AS(tracker.start_from(Vertices<float>::Zero(5, 3).eval()), InvalidInput);
   CHECK_THROWS_WITH(tracker.detect(tracker.observe(frame(0))), says("forest"));
 }

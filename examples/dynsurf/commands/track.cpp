@@ -1,137 +1,129 @@
 // dynsurf track: fits one template to every frame of a raw capture.
 
 #include <dynsurf/io/forest.hpp>
-#include <dynsurf/track/tracker.hpp>
+#include <dynsurf/io/track_to_folder.hpp>
 
 #include "command_line.hpp"
-#include "report/report.hpp"
+#include "pixel_error.hpp"
+#include "report/track_report.hpp"
 #include "sequence_options.hpp"
-#include "track_folder.hpp"
+
+#if __has_include(<malloc.h>)
+#include <malloc.h>
+#endif
 
 #include <iomanip>
 #include <memory>
-#include <sstream>
 #include <string>
+#include <vector>
 
 namespace dynsurf::cli {
-namespace {
+namespace track_command {
 
-struct TrackArguments {
+struct Arguments {
   SequenceArguments sequence;
-  std::string out, forest, start, views;
+  std::string out, forest, start, views, cache;
   TrackOptions options;
   bool icp = false, no_vertex_fit = false, no_report = false;
 };
 
-/// Runs `work`, and puts the name of `file` before its complaint about the input.
-template <class Work>
-auto blaming(const std::string& file, const Work& work) {
-  try {
-    return work();
-  } catch (const InvalidInput& error) {
-    detail::fail_in(file, error.what());
+/// Has `options` measure each frame against its silhouettes. Returns the images.
+std::vector<Path> add_views(const Path& folder, const FileSequence<float>& raw,
+                            TrackFolderOptions& options) {
+  const std::vector<CameraImages> cameras = read_cameras(folder);
+  std::vector<double> numbers;
+  std::vector<Path> images;
+  for (Index t = 0; t < raw.size(); ++t) {
+    const auto position = static_cast<double>(raw.position(t));
+    numbers.push_back(raw.is_point_cache()  ? position
+                      : raw.frame_number(t) ? *raw.frame_number(t)
+                                            : cameras[0].frame_of(raw.path(t), position));
+    for (const CameraImages& camera : cameras) images.push_back(camera.image(numbers[t]));
   }
+  options.pixel_error = [=, offset = raw.offset()](Index t, const Vertices<float>& vertices,
+                                                   const Faces& faces) {
+    return pixel_error(cameras, numbers[t], vertices, faces, offset);
+  };
+  return images;
 }
 
-Tracker<float> make_tracker(const TrackArguments& arguments, const Mesh<float>& template_mesh,
-                            std::string culprit) {
-  TrackOptions options = arguments.options;
-  options.assignment = arguments.icp ? Assignment::nearest : Assignment::soft;
-  options.fit_vertices = !arguments.no_vertex_fit;
-  if (!arguments.forest.empty()) {
-    options.forest = std::make_shared<const Forest>(read_forest(arguments.forest));
-    culprit += " with " + arguments.forest;
-  }
-  Tracker<float> tracker = blaming(culprit, [&] { return Tracker(template_mesh, options); });
-  if (!arguments.start.empty()) {
-    const Mesh<float> start = read_mesh<float>(arguments.start, {.weld_stl = true});
-    blaming(arguments.start, [&] { tracker.start_from(start.vertices); });
-  }
-  return tracker;
-}
-
-/// As in "2 of 90 frames are lost: a.obj, b.obj"; empty if none is.
-std::string describe_losses(const Json& log) {
+/// As in "lost 2 of 90 frames: a.obj (why), b.obj (why)"; empty if none is.
+std::string describe_losses(const TrackLog& log) {
   constexpr Index most_named = 5;
   std::string names;
   Index lost = 0;
-  for (const Json& frame : log["frames"]) {
-    if (!frame["lost"].get<bool>() || ++lost > most_named + 1) continue;
-    names +=
-        (lost > 1 ? ", " : "") + (lost > most_named ? "..." : frame["file"].get<std::string>());
+  for (const LoggedFrame& frame : log.frames) {
+    if (!frame.lost || ++lost > most_named) continue;
+    const std::string name =
+        Path(frame.file).stem() == track_cache_stem ? concat("frame ", frame.position) : frame.file;
+    names += concat(lost > 1 ? ", " : "", name, " (", frame.reason, ")");
   }
   if (lost == 0) return {};
-  return concat("lost ", lost, " of ", log["frames"].size(), " frames: ", names,
-                lost < std::ssize(log["frames"])
-                    ? ""
-                    : ". Is the template of this subject, in the frames' unit, and near "
-                      "the first frame's pose? With --forest it need not be near");
+  return concat("lost ", lost, " of ", log.frames.size(), " frames: ", names,
+                lost > most_named ? concat(", and more in ", track_log_name) : "");
 }
 
-void write_track_report(OutputFolder& out, const FileSequence<float>& raw, const Json& log) {
-  const Json& frames = log["frames"];
-  std::vector<Path> files;
-  Report report;
-  for (const Json& frame : frames) {
-    files.push_back(out.frame(frame["file"].get<std::string>()));
-    report.tracking.push_back({frame["residual"], frame["iterations"], frame["lost"],
-                               frame.value("pixel_error", ReportTrackedFrame{}.pixel_error)});
+void run(const Arguments& arguments, Console& console) {
+#ifdef M_TRIM_THRESHOLD
+  // Each frame frees what the next allocates. Handing it back to the system costs a tenth of a run.
+  mallopt(M_TRIM_THRESHOLD, 1 << 28);
+  mallopt(M_MMAP_THRESHOLD, 1 << 25);
+#endif
+  SequenceArguments sequence = arguments.sequence;
+  sequence.options.allow_points = true;
+  const FileSequence<float> raw = sequence.open<float>(console);
+  TrackFolderOptions options{sequence.template_mesh, arguments.start, arguments.options};
+  options.tracking.assignment = arguments.icp ? Assignment::nearest : Assignment::soft;
+  options.tracking.fit_vertices = !arguments.no_vertex_fit;
+  if (!arguments.cache.empty())
+    options.format = arguments.cache == "pc2" ? TrackedFormat::pc2 : TrackedFormat::npy;
+  if (!arguments.forest.empty())
+    options.tracking.forest = std::make_shared<const Forest>(read_forest(arguments.forest));
+  std::vector<Path> others;
+  if (!arguments.views.empty()) others = add_views(arguments.views, raw, options);
+  others.insert(others.end(), {arguments.forest, arguments.start});
+
+  OutputFolder out(arguments.out, sequence.inputs(raw, others));
+  const TrackLog log = track_to_folder(raw, out, options, console.progress());
+  const std::string losses = describe_losses(log);
+  if (arguments.no_report) {
+    out.retire("report.html");
+  } else {
+    const Path page = out.file("report.html");
+    Report report = track_report(raw, page.parent_path(), log);
+    if (!losses.empty()) report.warnings.push_back(losses);
+    save_report(page, report);
   }
-  report.title = "Tracking of " + raw.name().string();
-  report.facts = {{"Frames", std::to_string(raw.size())}, {"Lost", log["lost_frames"].dump()}};
-  if (const std::string losses = describe_losses(log); !losses.empty()) report.warnings = {losses};
-  report.first_frame = raw.position(0);
-  report.frame_step = raw.size() > 1 ? raw.position(1) - raw.position(0) : 1;
-  // Unwelded, since STL's corners may meet in one frame and not in the next.
-  report.surface.faces = read_mesh<float>(files[0]).faces;
-  report.surface.frames = raw.size();
-  report.surface.vertices = [&](Index t) { return read_mesh<float>(files[t]).vertices; };
-  std::ostringstream page;
-  write_report(page, report);
-  write_file(out.file("report.html"), page.view());
-}
-
-void run_track(const TrackArguments& arguments, Console& console) {
-  const FileSequence<float> raw = arguments.sequence.open<float>(console);
-  const Mesh<float> template_mesh = arguments.sequence.reference(raw);
-  const std::string& named = arguments.sequence.template_mesh;
-  const Path template_file = named.empty() ? raw.origin_path() : Path(named);
-  Tracker<float> tracker = make_tracker(arguments, template_mesh, template_file.string());
-
-  TrackOutput output;
-  if (detail::is_mesh_name(template_file)) output.extension = detail::extension_of(template_file);
-  if (!arguments.views.empty()) output.cameras = read_cameras(arguments.views);
-  OutputFolder out(arguments.out,
-                   arguments.sequence.inputs(raw, {arguments.forest, arguments.start}));
-  const Json log = track_into(out, raw, template_mesh, tracker, output, console.progress());
-  if (!arguments.no_report) write_track_report(out, raw, log);
   out.commit();
 
-  if (const std::string losses = describe_losses(log); !losses.empty()) console.warn(losses);
-  std::string text = concat("tracked ", raw.size() - log["lost_frames"].get<Index>(), " of ",
-                            raw.size(), " frames into ", arguments.out, "\n");
-  for (const auto& [field, name] : {std::pair{"mean_iterations", "iterations"},
-                                    {"mean_residual", "residual"},
-                                    {"mean_pixel_error", "pixel error"}}) {
-    if (!log.value(field, Json()).is_number()) continue;
-    text += concat("mean ", name, ": ", std::setprecision(4), log[field].get<double>(), "\n");
+  for (const std::string& note : log.notes) console.note(note);
+  if (!losses.empty()) console.warn(losses);
+  std::string text = concat("tracked ", raw.size() - log.lost_frames(), " of ", raw.size(),
+                            " frames into ", arguments.out, std::setprecision(4),
+                            "\nmean iterations: ", log.mean(&LoggedFrame::iterations),
+                            "\nmean residual: ", log.mean(&LoggedFrame::residual), "\n");
+  if (options.pixel_error) {
+    text += concat("mean pixel error: ", std::setprecision(4),
+                   log.mean([](const LoggedFrame& frame) { return frame.pixel_error.value_or(0); }),
+                   "\n");
   }
-  console.result(log, text);
+  console.result(console.json ? Json::parse(log.json) : Json(), text);
 }
 
-}  // namespace
+}  // namespace track_command
 
 void add_track(CLI::App& app) {
   auto [command, arguments] =
-      add_command(app, "track", "Follow a template through frames that each have their own mesh",
-                  "hulls/ --template actor.obj --out tracked/", run_track);
+      add_command(app, "track", "Find the subject in raw meshes or point clouds, and follow it",
+                  "take/ --out tracked/", track_command::run);
   add_sequence(command, arguments.sequence);
   command.add_option("--out", arguments.out, "Folder for the meshes and track.json")
       ->required()
       ->type_name("DIR");
   add_template_option(command, arguments.sequence);
   command
-      .add_option("--forest", arguments.forest, "From train-forest: for fast motion and any start")
+      .add_option("--forest", arguments.forest,
+                  "From train-forest: recognises the parts in any frame")
       ->type_name("FILE");
   command.add_option("--start", arguments.start, "The template in a pose near the first frame's")
       ->type_name("MESH");
@@ -139,10 +131,14 @@ void add_track(CLI::App& app) {
       .add_option("--views", arguments.views,
                   "Cameras NAME.txt and silhouettes NAME/FRAME.png: report the overlap error")
       ->type_name("DIR");
+  command
+      .add_option("--cache", arguments.cache,
+                  "Write one mesh and a point cache, not a mesh a frame")
+      ->check(CLI::IsMember({"pc2", "npy"}));
   command.add_flag("--no-report", arguments.no_report, "Do not write report.html");
   TrackOptions& options = arguments.options;
   for (CLI::Option* option :
-       {command.add_option("--patches", options.patches, "Rigid patches")
+       {command.add_option("--patches", options.patches, "Rigid patches to each subject")
             ->check(CLI::Range(1, 2000)),
         command.add_option("--rigidity", options.rigidity, "Factor on the stiffness")
             ->check(CLI::Range(0.01, 100.0)),

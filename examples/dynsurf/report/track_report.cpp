@@ -14,6 +14,13 @@ namespace {
 Index add_meshes(ReportSurface& surface, const Path& folder, const TrackLog& log,
                  const Eigen::RowVector3d& origin) {
   const Path first_file = folder / log.frames.at(0).file;
+  if (!is_mesh_name(first_file)) {
+    const FileSequence<float> cache(first_file);
+    surface.faces = cache.faces();
+    surface.frames = cache.size();
+    surface.vertices = [cache](Index t) { return cache.vertices(t); };
+    return cache.origin().vertices.rows();
+  }
   Mesh<double> first = read_mesh<double>(first_file);
   std::vector<int> rows(first.vertices.rows());
   std::iota(rows.begin(), rows.end(), 0);

@@ -127,7 +127,8 @@ void visit_forest(File& file, Data& data) {
 }  // namespace detail
 
 /// The bytes of a forest's file.
-[[nodiscard]] inline std::string format_forest(const Forest& forest) {
+template <class = void>
+[[nodiscard]] std::string format_forest(const Forest& forest) {
   detail::ForestWriter body;
   detail::visit_forest(body, forest.data());
   std::string bytes(detail::forest_signature);
@@ -137,15 +138,16 @@ void visit_forest(File& file, Data& data) {
 }
 
 /// As `read_forest`, from a file's `bytes`. `name` appears in messages.
-[[nodiscard]] inline Forest parse_forest(std::string_view bytes, const Path& name) {
-  if (!bytes.starts_with(detail::forest_signature)) detail::fail_in(name, "not a forest file");
+template <class = void>
+[[nodiscard]] Forest parse_forest(std::string_view bytes, const Path& name) {
+  if (!bytes.starts_with(detail::forest_signature)) fail_in(name, "not a forest file");
   detail::ForestReader file{bytes.substr(detail::forest_signature.size())};
   try {
     std::uint32_t version = 0, checksum = 0;
     file.number<std::uint32_t>(version);
     if (version < 1 || version > forest_file_version) {
-      detail::fail_in(name, "the forest's format is version ", version,
-                      "; this release reads 1 to ", forest_file_version);
+      fail_in(name, "the forest's format is version ", version, "; this release reads 1 to ",
+              forest_file_version);
     }
     file.number<std::uint32_t>(checksum);
     require(checksum == detail::forest_checksum(file.bytes), "it has been cut short or changed");
@@ -154,19 +156,21 @@ void visit_forest(File& file, Data& data) {
     require(file.bytes.empty(), file.bytes.size(), " bytes follow the last tree");
     return Forest(std::move(data));
   } catch (const InvalidInput& error) {
-    detail::fail_in(name, "the forest is damaged: ", error.what());
+    fail_in(name, "the forest is damaged: ", error.what());
   }
 }
 
 /// Reads a forest.
 /// @throws FileError if the file is unreadable, damaged, not a forest, or of a later version.
-[[nodiscard]] inline Forest read_forest(const Path& file) {
+template <class = void>
+[[nodiscard]] Forest read_forest(const Path& file) {
   return parse_forest(read_file(file), file);
 }
 
 /// Writes a forest, whole or not at all.
 /// @throws FileError if the file cannot be written.
-inline void write_forest(const Path& file, const Forest& forest) {
+template <class = void>
+void write_forest(const Path& file, const Forest& forest) {
   write_file(file, format_forest(forest));
 }
 

@@ -14,7 +14,8 @@
 namespace dynsurf {
 
 /// As `read_torso`, from a file's `bytes`. `name` appears in messages.
-[[nodiscard]] inline Torso parse_torso(std::string bytes, const Path& name) {
+template <class = void>
+[[nodiscard]] Torso parse_torso(std::string bytes, const Path& name) {
   struct Joint {
     std::string_view name;
     std::array<std::string_view, 2> spellings;
@@ -25,7 +26,7 @@ namespace dynsurf {
                     Joint{"right_shoulder", {"rightshoulder", "rshoulder"}}};
   detail::CsvReader table(std::move(bytes), name, {"x", "y", "z"});
   const std::string_view column = table.column("joint") ? "joint" : "name";
-  if (!table.column(column)) detail::fail_in(name, "the header has no column 'joint'");
+  if (!table.column(column)) fail_in(name, "the header has no column 'joint'");
   while (table.next()) {
     std::string key = detail::lower_case(table.text(column));
     std::erase_if(key, [](char c) { return c == ' ' || c == '_' || c == '-'; });
@@ -36,11 +37,11 @@ namespace dynsurf {
     }
   }
   const auto position = [&](const Joint& joint) {
-    if (!joint.position) detail::fail_in(name, "there is no row for the joint ", joint.name);
+    if (!joint.position) fail_in(name, "there is no row for the joint ", joint.name);
     return *joint.position;
   };
   const Torso torso{position(joints[0]), position(joints[1]), position(joints[2])};
-  if (!detail::torso_rotation(torso)) detail::fail_in(name, "the three joints lie on a line");
+  if (!detail::torso_rotation(torso)) fail_in(name, "the three joints lie on a line");
   return torso;
 }
 
@@ -50,7 +51,8 @@ namespace dynsurf {
 /// Case, blanks, `_` and `-` in the names do not count, `LShoulder` and `RShoulder` will do, and
 /// other joints are passed over.
 /// @throws FileError if it is unreadable, a joint is missing or repeated, or they are collinear.
-[[nodiscard]] inline Torso read_torso(const Path& file) {
+template <class = void>
+[[nodiscard]] Torso read_torso(const Path& file) {
   return parse_torso(read_file(file), file);
 }
 

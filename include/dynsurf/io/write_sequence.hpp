@@ -37,6 +37,16 @@ void write_frames(const S& sequence, Index count, const Write& write) {
   }
 }
 
+[[nodiscard]] inline std::string pc2_header(Index vertices, Index frames) {
+  std::string header(pc2_magic);
+  append_bytes(header, std::int32_t{1});
+  append_bytes(header, static_cast<std::int32_t>(vertices));
+  append_bytes(header, 0.0F);
+  append_bytes(header, 1.0F);
+  append_bytes(header, static_cast<std::int32_t>(frames));
+  return header;
+}
+
 }  // namespace detail
 
 /// Writes a PC2 point cache, in floats, with a sample at each frame from 0 on.
@@ -48,14 +58,8 @@ void write_frames(const S& sequence, Index count, const Write& write) {
 template <TrackedSequence S>
 void write_pc2(const Path& file, const S& sequence) {
   const Index count = detail::first_vertex_count(sequence);
-  std::string header(detail::pc2_magic);
-  detail::append_bytes(header, std::int32_t{1});
-  detail::append_bytes(header, static_cast<std::int32_t>(count));
-  detail::append_bytes(header, 0.0F);
-  detail::append_bytes(header, 1.0F);
-  detail::append_bytes(header, static_cast<std::int32_t>(sequence.size()));
   OutputFile output(file);
-  output.write(header);
+  output.write(detail::pc2_header(count, sequence.size()));
   detail::write_frames(sequence, count, [&](const Vertices<double>& frame) {
     detail::require_float_holds(detail::coordinates_of(frame), {}, file);
     output.write(detail::row_major_bytes<float>(frame));

@@ -5,7 +5,7 @@
 
 #include <dynsurf/geometry/detail/curvature_tensor.hpp>
 #include <dynsurf/geometry/overlay.hpp>
-#include <dynsurf/surface/detail/unit_surface.hpp>
+#include <dynsurf/surface/feature.hpp>
 
 #include <algorithm>
 #include <limits>
@@ -19,6 +19,7 @@ class CurvatureCorrection {
  public:
   /// Seams of the template and of the frames are welded, and inward faces turned.
   /// @throws InvalidInput if a vertex is not finite or a face names a missing one.
+  template <class = void>
   explicit CurvatureCorrection(const Mesh<float>& template_mesh)
       : surface_(outward_seamless(template_mesh.vertices, template_mesh.faces)) {}
 
@@ -26,15 +27,12 @@ class CurvatureCorrection {
   /// normal agrees. NaN where there is none near. It may be called
   /// concurrently.
   /// @throws InvalidInput if `tracked` does not fit the template, or `raw` is malformed.
+  template <class = void>
   [[nodiscard]] CurvatureTensors operator()(const Vertices<float>& tracked,
                                             const Mesh<float>& raw) const {
     const auto [topology, nearest] = overlay(tracked, surface_, raw);
-    std::vector<Vec3<float>> points(raw.vertices.rows());
-    for (Index v = 0; v < raw.vertices.rows(); ++v) {
-      points[v] = {raw.vertices(v, 0), raw.vertices(v, 1), raw.vertices(v, 2)};
-    }
-    CurvatureField<float> field;
-    field.fit(points, topology);
+    detail::CurvatureField<float> field;
+    field.fit(detail::single_frame(detail::VertexView(raw.vertices)), topology);
     CurvatureTensors tensors =
         CurvatureTensors::Constant(tracked.rows(), 6, std::numeric_limits<float>::quiet_NaN());
     for (Index v = 0; v < tracked.rows(); ++v) {
@@ -51,10 +49,12 @@ class CurvatureCorrection {
 class CorrectedMeshSequence {
  public:
   /// An empty sequence over the template's vertices and faces.
+  template <class = void>
   explicit CorrectedMeshSequence(const Mesh<float>& template_mesh)
       : correction_(template_mesh), meshes_(template_mesh.faces) {}
 
   /// Appends the template's `vertices` as fitted to `raw`, or as left when the tracker lost it.
+  template <class = void>
   void push_back(Vertices<float> vertices, const Mesh<float>& raw, bool lost = false) {
     curvature_.push_back(correction_(vertices, raw));
     meshes_.push_back(std::move(vertices));

@@ -84,6 +84,7 @@ class Forest {
   static constexpr int max_trees = 64;
 
   /// @throws InvalidInput if a number is out of range or a tree is not a tree.
+  template <class = void>
   explicit Forest(ForestData data) : data_(std::move(data)) {
     require(data_.cell >= 0.25 && data_.cell <= 16, "the cell size is ", data_.cell,
             ", not 0.25 to 16");
@@ -107,6 +108,7 @@ class Forest {
   ///
   /// The answer is the densest of all the trees' modes. Their mean would put a point that may be
   /// on either arm in the chest.
+  template <class = void>
   [[nodiscard]] std::vector<ForestMatch> predict(const NormalField& field,
                                                  std::span<const Voxel> voxels) const {
     std::vector<ForestMatch> matches(voxels.size());

@@ -111,7 +111,6 @@ class NormalField {
 
  private:
   using View = detail::VertexView<double>;
-  using Grid = detail::VoxelGrid;
 
   static constexpr int side = 4;  // Of a brick. All the empty ones share the first's cells.
 
@@ -119,6 +118,7 @@ class NormalField {
     return (((point - low_) / cell_).array() + margin_).cast<float>();
   }
 
+  template <class Grid = detail::VoxelGrid<>>
   void build(const View& points, const Faces& faces, const View* normals,
              const NormalFieldOptions& options) {
     require(options.cell > 0, "the cell size is ", options.cell, "; it must be positive");
@@ -151,11 +151,8 @@ class NormalField {
     store(grid);
   }
 
-  /// N in units of 1/127, padded to a SIMD register.
-  using Sum = Eigen::Array<int, 4, 1>;
-  static constexpr int span = side + 2 * box_radius;
-
   /// Keeps the bricks that have anything but outside within reach of their boxes.
+  template <class Grid>
   void store(const Grid& grid) {
     first_.assign(bricks_.prod(), 0);
     cells_.assign(std::size_t{side} * side * side, {});
@@ -173,14 +170,11 @@ class NormalField {
       for (int i = 0; i < 8; ++i) reserve(low + Voxel(i & 1, i >> 1 & 1, i >> 2));
       writable(voxel) = cell;
     }
-    for (int b = 0; b < bricks_.prod(); ++b) {
-      const int row = b / bricks_.x();
-      if (first_[b] != 0)
-        sum_boxes(side * Voxel(b % bricks_.x(), row % bricks_.y(), row / bricks_.y()));
-    }
+    sum_boxes();
     cells_.shrink_to_fit();
   }
 
+  template <class Grid>
   static Cell cell_of(const Grid& grid, int index) {
     if (grid.state(index) == Grid::inside) return {.occupancy = Occupancy::inside};
     Cell cell{.occupancy = Occupancy::surface};
@@ -198,37 +192,59 @@ class NormalField {
 
   Cell& writable(const Voxel& voxel) { return cells_[&at(voxel) - cells_.data()]; }
 
-  /// The box sums of the brick at `corner`, one axis after another.
-  void sum_boxes(const Voxel& corner) {
-    std::array<std::array<std::array<Sum, span>, span>, span> a;
-    const Voxel low = corner - box_radius;
-    const auto slide = [](const auto& entry) {
-      for (int i = 0; i < side; ++i) {
-        entry(i) += entry(i + 1) + entry(i + 2) + entry(i + 3) + entry(i + 4);
-      }
-    };
-    for (int z = 0; z < span; ++z) {
-      for (int y = 0; y < span; ++y) {
-        for (int x = 0; x < span; x += 2) {  // Such a pair lies in one brick.
-          const Cell* pair = &at(low[0] + x, low[1] + y, low[2] + z);
-          for (int i = 0; i < 2; ++i) {
-            const auto& [sum, n, occupancy] = pair[i];
-            a[z][y][x + i] = Sum(n[0], n[1], n[2], 0) + 2 * Cell::one * static_cast<int>(occupancy);
-          }
+  /// A brick's N less that of the outside, in units of 1/127, as x + 4 y + 16 z for each
+  /// coordinate. Sums of these overflow 16 bits, but wrap round to the right result.
+  using Brick = std::array<std::array<std::uint16_t, std::size_t{side} * side * side>, 3>;
+
+  /// Sums each voxel of `own` with two to either side, where neighbours lie `Step` apart. Those
+  /// beyond it are in the bricks `before` and `after`.
+  template <int Step>
+  static Brick slide(const Brick& before, const Brick& own, const Brick& after) {
+    Brick sums;
+    for (int k = 0; k < 3; ++k) {
+      for (int row = 0; row < side * side * side; row += side * Step) {
+        for (int i = row; i < row + Step; ++i) {
+          const auto at = [&](const Brick& brick, int j) { return brick[k][i + j * Step]; };
+          const int all = at(own, 0) + at(own, 1) + at(own, 2) + at(own, 3);
+          const auto set = [&](int j, int sum) {
+            sums[k][i + j * Step] = static_cast<std::uint16_t>(sum);
+          };
+          set(0, all - at(own, 3) + at(before, 2) + at(before, 3));
+          set(1, all + at(before, 3));
+          set(2, all + at(after, 0));
+          set(3, all - at(own, 0) + at(after, 0) + at(after, 1));
         }
-        slide([&](int x) -> Sum& { return a[z][y][x]; });
       }
-      for (int x = 0; x < side; ++x) slide([&](int y) -> Sum& { return a[z][y][x]; });
     }
-    Cell* const brick = &writable(corner);
-    for (int i = 0; i < side * side; ++i) {
-      const int x = i % side, y = i / side;
-      slide([&](int z) -> Sum& { return a[z][y][x]; });
-      for (int z = 0; z < side; ++z) {
-        for (int k = 0; k < 3; ++k) {
-          brick[i + side * side * z].sum[k] = static_cast<std::int16_t>(a[z][y][x][k]);
-        }
+    return sums;
+  }
+
+  /// The box sums, one axis after another. The bricks that are kept hold all that is not zero.
+  template <class = void>
+  void sum_boxes() {
+    constexpr int size = side * side * side, outside = 2 * Cell::one;
+    std::vector<Brick> values(cells_.size() / size), sums(values.size());
+    for (std::size_t c = size; c < cells_.size(); ++c) {
+      const int level = outside * (static_cast<int>(cells_[c].occupancy) - 1);
+      for (int k = 0; k < 3; ++k)
+        values[c / size][k][c % size] = static_cast<std::uint16_t>(cells_[c].normal[k] + level);
+    }
+    const auto along = [&](int step, const auto& kernel) {
+      const auto brick = [&](Index b) -> const Brick& {
+        return values[b < 0 ? 0 : first_[b] / size];
+      };
+      for (Index b = 0; b < std::ssize(first_); ++b) {
+        if (first_[b] != 0)
+          sums[first_[b] / size] = kernel(brick(b - step), brick(b), brick(b + step));
       }
+      values.swap(sums);
+    };
+    along(1, slide<1>);
+    along(bricks_[0], slide<side>);
+    along(bricks_[0] * bricks_[1], slide<side * side>);
+    for (std::size_t c = size; c < cells_.size(); ++c) {
+      for (int k = 0; k < 3; ++k)
+        cells_[c].sum[k] = static_cast<std::int16_t>(values[c / size][k][c % size] + 125 * outside);
     }
   }
 

@@ -19,13 +19,14 @@ struct Torso {
 
 namespace detail {
 
-[[nodiscard]] inline Eigen::Matrix3d rotation_to_axes(const Eigen::Vector3d& x,
-                                                      const Eigen::Vector3d& z) {
+template <class = void>
+[[nodiscard]] Eigen::Matrix3d rotation_to_axes(const Eigen::Vector3d& x, const Eigen::Vector3d& z) {
   return (Eigen::Matrix3d() << x, z.cross(x), z).finished().transpose();
 }
 
 /// As `canonical_rotation`, but nothing if the bones are within 3° of a line.
-[[nodiscard]] inline std::optional<Eigen::Matrix3d> torso_rotation(const Torso& torso) {
+template <class = void>
+[[nodiscard]] std::optional<Eigen::Matrix3d> torso_rotation(const Torso& torso) {
   const Eigen::Vector3d left = torso.left_shoulder - torso.centre;
   const Eigen::Vector3d right = torso.right_shoulder - torso.centre;
   const Eigen::Vector3d across = left.normalized().cross(right.normalized());
@@ -38,7 +39,8 @@ namespace detail {
 /// The rotation that takes the cross product of the two torso-to-shoulder bones to x, and their
 /// sum to z.
 /// @throws InvalidInput if the bones are collinear.
-[[nodiscard]] inline Eigen::Matrix3d canonical_rotation(const Torso& torso) {
+template <class = void>
+[[nodiscard]] Eigen::Matrix3d canonical_rotation(const Torso& torso) {
   const auto rotation = detail::torso_rotation(torso);
   if (!rotation) {
     fail("the torso and the two shoulders lie on a line, so they give no direction");
@@ -48,7 +50,8 @@ namespace detail {
 
 /// A rotation that takes `up` to z, for a subject without a skeleton.
 /// @throws InvalidInput if `up` is zero or not finite.
-[[nodiscard]] inline Eigen::Matrix3d canonical_rotation(const Eigen::Vector3d& up) {
+template <class = void>
+[[nodiscard]] Eigen::Matrix3d canonical_rotation(const Eigen::Vector3d& up) {
   require(up.allFinite() && up.norm() > 0, "the up axis must be finite and not zero");
   return detail::rotation_to_axes(up.unitOrthogonal(), up.normalized());
 }

@@ -4,13 +4,13 @@
 
 #include <dynsurf/core/progress.hpp>
 #include <dynsurf/mesh/sequence.hpp>
+#include <dynsurf/track/detail/pipeline.hpp>
 #include <dynsurf/track/tracker.hpp>
 
-#include <algorithm>
-#include <array>
 #include <optional>
 #include <type_traits>
 #include <utility>
+#include <vector>
 
 namespace dynsurf {
 
@@ -20,8 +20,8 @@ using RawFrame = std::remove_cvref_t<decltype(std::declval<const S&>().mesh(0))>
 
 /// Runs `tracker` over the sequence and calls `on_frame(t, raw mesh, tracked frame)` for each.
 ///
-/// The calls come in order and never two at once, but from any thread: with threads, one frame
-/// is read, one placed, one finished and one delivered at once. Four are held at a time.
+/// The calls come in order and never two at once, but from any thread: with threads, frames are
+/// read, placed, finished and delivered side by side. At most eight are held at a time.
 /// @throws InvalidInput, naming the frame, if one cannot be observed.
 /// @throws Cancelled if `progress` returns false.
 template <RawSequence S, Real Scalar,
@@ -34,35 +34,23 @@ void track_sequence(const S& sequence, Tracker<Scalar>& tracker, OnFrame&& on_fr
     Placement placement;
     TrackedFrame<Scalar> tracked;
   };
-  const Index count = sequence.size();
-  ProgressCounter counter(progress, "tracking", count);
-  std::array<Slot, 4> slots;
-  const auto read = [&](Index t, Slot& slot) {
-    slot.raw.emplace(sequence.mesh(t));
-    try {
-      slot.observation = tracker.observe(*slot.raw);
-    } catch (const InvalidInput& error) {
-      fail("frame ", t, ": ", error.what());
-    }
+  ProgressCounter counter(progress, "tracking", sequence.size());
+  detail::tracking::Pipeline pipeline;
+  std::vector<Slot> slots(pipeline.depth());
+  const auto slot = [&](Index t) -> Slot& { return slots[t % pipeline.depth()]; };
+  const auto read = [&](Index t) {
+    const RawFrame<S>& raw = slot(t).raw.emplace(sequence.mesh(t));
+    slot(t).observation = detail::tracking::in_frame(t, [&] { return tracker.observe(raw); });
   };
-  const auto place = [&](Index /*t*/, Slot& slot) {
-    slot.placement = tracker.place(std::move(slot.observation));
+  const auto place = [&](Index t) {
+    slot(t).placement = tracker.place(std::move(slot(t).observation));
   };
-  const auto finish = [&](Index /*t*/, Slot& slot) {
-    slot.tracked = tracker.finish(std::exchange(slot.placement, {}));
-  };
-  const auto deliver = [&](Index t, const Slot& slot) {
-    on_frame(t, *slot.raw, slot.tracked);
+  const auto finish = [&](Index t) { slot(t).tracked = tracker.finish(slot(t).placement); };
+  const auto deliver = [&](Index t) {
+    on_frame(t, *slot(t).raw, slot(t).tracked);
     counter.advance();
   };
-  for (Index now = 0; now < count + 3; ++now) {
-    const auto stage = [&](Index lag, const auto& work) {
-      return [&, t = now - lag] {
-        if (t >= 0 && t < count) work(t, slots[t % slots.size()]);
-      };
-    };
-    parallel_invoke(stage(1, place), stage(0, read), stage(3, deliver), stage(2, finish));
-  }
+  pipeline.run(sequence.size(), {read, place, finish, deliver});
 }
 
 /// Likewise with a new tracker for `template_mesh`.

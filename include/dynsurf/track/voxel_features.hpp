@@ -25,7 +25,8 @@ struct OffsetPair {
 ///
 /// z is the normal. x points towards the surface voxel that stands highest above the tangent plane
 /// on the shell of the 15³ cube around, so the frame turns with the shape.
-[[nodiscard]] inline Eigen::Matrix3f local_frame(const NormalField& field, const Voxel& voxel) {
+template <class = void>
+[[nodiscard]] Eigen::Matrix3f local_frame(const NormalField& field, const Voxel& voxel) {
   constexpr int radius = 7;
   const Eigen::Vector3f normal = field.value(voxel);
   const Eigen::Vector3f z = normal.isZero() ? Eigen::Vector3f::UnitZ() : normal.normalized();
@@ -54,6 +55,7 @@ struct OffsetPair {
 class VoxelFeatures {
  public:
   /// Pairs that are `local` need `with_frame`; without, they are read as if they were not.
+  template <class = void>
   VoxelFeatures(const NormalField& field, const Voxel& voxel, bool with_frame = false)
       : field_(&field),
         voxel_(voxel),

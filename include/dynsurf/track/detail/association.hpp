@@ -2,147 +2,176 @@
 /// @file
 /// The E-step: which patch explains which observed point.
 
-#include <dynsurf/track/detail/pose_solver.hpp>
+#include <dynsurf/track/detail/data_term.hpp>
+#include <dynsurf/track/detail/patch_model.hpp>
 
-#include <cmath>
 #include <vector>
 
 namespace dynsurf::detail::tracking {
 
+/// How correspondences are weighed.
+struct Weighting {
+  float point_share;  ///< Of the point-to-point distance, beside that along the normal.
+  float outside;      ///< A point of the frame so many units outside the surface counts half.
+};
+
 /// Shares out the observed points among the patches and an outlier class.
 ///
 /// Each patch has a variance of its own. A limb that lags behind keeps a wide reach, and gets the
-/// points that the settled patches around it do not explain.
+/// points that the converged patches around it do not explain.
 class Association {
  public:
-  /// With `hard`, each point goes wholly to its nearest patch, as in ICP.
-  explicit Association(bool hard = false) : hard_(hard) {}
-
-  /// Matches `frame` with `skin` in the given poses, and re-estimates the `variances`.
-  void run(const PatchModel& model, const Skin& skin, const Poses& poses, const Cloud& frame,
-           std::vector<float>& variances) {
-    const std::vector<Block> surface = model.posed(skin, poses);
-    claims_.resize(model.size());
-    parallel_for(model.size(), [&](Index k) { claim(k, skin, surface, frame, variances[k]); });
-
-    totals_.assign(frame.blocks().size(), Column::Constant(hard_ ? 1e30F : outlier_density));
-    for (const std::vector<Claim>& claims : claims_) {
-      for (const auto& [found, density, block] : claims) {
-        totals_[block] = hard_
-                             ? totals_[block].min(found.cost + 1e30F * (1 - found.matched())).eval()
-                             : (totals_[block] + density).eval();
-      }
-    }
-
-    pulls_.resize(model.size());
-    fits_.resize(model.size());
-    parallel_for(model.size(), [&](Index k) {
-      sum_patch(k, skin, surface, frame, poses[k].centre, variances[k]);
-    });
-    estimate(model, variances);
-  }
-
-  /// What the matches ask of each patch.
-  [[nodiscard]] std::vector<Pull>& pulls() { return pulls_; }
-
-  /// The mean distance between matched points, along their normals.
-  [[nodiscard]] float noise() const {
-    Fit all{.weight = 1e-9F};
-    for (const Fit& fit : fits_) all.add(fit, 1);
-    return all.height / all.weight;
-  }
-
- private:
-  static constexpr float reach = 9;  // In variances: no farther point is looked at.
-  static constexpr float outlier_density = 1e-3F;
-
-  /// What one patch makes of one block of observed points.
-  struct Claim {
-    Nearest found;
-    Column density;
-    int block;
-  };
-
-  /// Weighted sums over a patch's matches.
+  /// Weighted sums over a patch's correspondences.
   struct Fit {
-    float weight = 0, cost = 0, height = 0;
+    float weight = 0, cost = 0;
+    float height = 0;   ///< The distance along the normal.
+    float support = 0;  ///< The area of the frame that the patch explains.
 
     void add(const Fit& other, float share) {
       weight += share * other.weight;
       cost += share * other.cost;
       height += share * other.height;
+      support += share * other.support;
     }
   };
 
-  void claim(Index k, const Skin& skin, const std::vector<Block>& surface, const Cloud& frame,
-             float variance) {
-    claims_[k].clear();
-    Box box;
-    for (const Block& block : skin.of(k, surface)) box.extend(block.box);
-    const float limit = reach * variance;
-    frame.for_each_near(box, limit, [&](int block, float /*gap*/) {
-      Nearest found(limit);
-      for (int b = skin.first[k]; b < skin.first[k + 1]; ++b) {
-        found.search(frame.blocks()[block], surface, b, {});
+  /// With `hard`, each point goes wholly to its nearest patch, as in ICP.
+  explicit Association(bool hard = false) : hard_(hard) {}
+
+  /// Matches `frame` with `points` in the given poses, and re-estimates the `variances`.
+  void run(const PatchModel& model, const SkinnedPoints& points, const Poses& poses,
+           const PointIndex& frame, const Weighting& weighting, std::vector<float>& variances) {
+    model.pose(points, poses, surface_);
+    patches_.resize(model.size());
+    terms_.resize(model.size());
+    parallel_for(model.size(), [&](Index k) { find_candidates(k, points, frame, variances[k]); });
+
+    totals_.assign(frame.packets().size(), Floats(hard_ ? 1e30F : outlier_density));
+    for (const PatchState& patch : patches_) {
+      for (const auto& [found, density, packet] : patch.candidates) {
+        Floats& total = totals_[packet];
+        total = hard_ ? simd::select(found.matched(), simd::min(total, found.cost), total)
+                      : total + density;
       }
-      if (!found.any()) return;
-      const Column density = (found.cost * (-1 / variance)).exp() * (1 / variance);
-      claims_[k].push_back({found, density * found.matched(), block});
+    }
+    parallel_for(model.size(), [&](Index k) {
+      sum_patch(k, points, frame, poses[k].centre, weighting, variances[k]);
     });
+
+    for (int k = 0; k < model.size(); ++k) {
+      const float prior = prior_share * model.area(k);
+      Fit around{.weight = prior, .cost = prior * variances[k]};
+      around.add(patches_[k].fit, 1);
+      for (const int l : model.neighbours()[k]) around.add(patches_[l].fit, 0.5F);
+      variances[k] = std::clamp(0.5F * around.cost / around.weight, min_variance, max_variance);
+    }
   }
 
-  [[nodiscard]] Column share(const Claim& claim) const {
-    if (!hard_) return claim.density / totals_[claim.block];
-    return (claim.found.cost <= totals_[claim.block]).cast<float>() * claim.found.matched();
+  /// What the correspondences ask of each patch.
+  [[nodiscard]] std::vector<DataTerm>& terms() { return terms_; }
+  [[nodiscard]] const Fit& fit(int k) const { return patches_[k].fit; }
+
+  /// The mean distance between matched points, along their normals.
+  [[nodiscard]] float noise() const {
+    Fit all{.weight = 1e-9F};
+    for (const PatchState& patch : patches_) all.add(patch.fit, 1);
+    return all.height / all.weight;
   }
 
-  /// Sums the patch's shares of the observed points, and its own vertices' nearest points.
-  void sum_patch(Index k, const Skin& skin, const std::vector<Block>& surface, const Cloud& frame,
-                 const Vec3& centre, float variance) {
-    PullSum sum;
-    Column weights = Column::Zero(), costs = Column::Zero(), heights = Column::Zero();
-    const auto add = [&](const Block& own, const Block& seen, const Column& weight,
-                         const Column& cost) {
-      const Columns normal = 0.5F * (own.normal + seen.normal), offset = seen.point - own.point;
-      sum.add(relative(own.point, centre), offset, normal, weight);
+ private:
+  static constexpr float cutoff = 9;               // In variances: no farther point is looked at.
+  static constexpr float outlier_density = 1e-3F;  // A patch of variance 1 has it at 2.6 units.
+  static constexpr float min_variance = 0.25F;     // Samples are about a unit apart.
+  static constexpr float max_variance = 36;        // Its reach is a forearm's length.
+  static constexpr float prior_share = 0.2F;       // With few matches, a variance falls slowly.
+  static constexpr float least_share = 0.02F;      // A packet that gives a patch less is skipped.
+
+  static constexpr float own_falloff = 0.25F;  // A patch's own points look twice as far.
+  // Normals 20° apart cost as much as a unit of distance, which makes folds and limbs hold on.
+  static constexpr MatchRule rule{0.5F, 16};
+
+  /// A packet of the frame, and its nearest points in one patch.
+  struct Candidate {
+    Nearest found;
+    Floats density;
+    int packet;
+  };
+
+  struct PatchState {
+    std::vector<PointIndex::Near> near;
+    std::vector<Candidate> candidates;
+    Fit fit;
+  };
+
+  void find_candidates(Index k, const SkinnedPoints& points, const PointIndex& frame,
+                       float variance) {
+    PatchState& patch = patches_[k];
+    patch.candidates.clear();
+    Box box;
+    for (const Packet& packet : points.of(k, surface_)) box.extend(packet.box);
+    const float limit = cutoff * variance;
+    frame.find_near(box, limit, patch.near);
+    const Floats precision(1 / variance);
+    for (const PointIndex::Near& near : patch.near) {
+      Nearest found(limit);
+      for (int p = points.first[k]; p < points.first[k + 1]; ++p) {
+        found.search(frame.packets()[near.packet], surface_, p, rule);
+      }
+      if (!found.any()) continue;
+      const Floats density = simd::exp(-precision * found.cost) * precision;
+      patch.candidates.push_back({found, where(found.matched(), density), near.packet});
+    }
+  }
+
+  [[nodiscard]] Floats responsibility(const Candidate& candidate) const {
+    const auto& [found, density, packet] = candidate;
+    if (!hard_) return density / totals_[packet];
+    return where(found.matched(), where(found.cost <= totals_[packet], Floats(1.F)));
+  }
+
+  /// Sums the patch's shares of the observed points, and its own points' nearest ones.
+  void sum_patch(Index k, const SkinnedPoints& points, const PointIndex& frame, const Point& centre,
+                 const Weighting& weighting, float variance) {
+    PatchState& patch = patches_[k];
+    DataTermSum term(weighting.point_share);
+    Floats weights(0.F), costs(0.F), heights(0.F), support(0.F);
+    const auto add = [&](const OrientedPoints& own, const OrientedPoints& seen,
+                         const Floats& weight, const Floats& cost) {
+      // Along the mean of the two normals, points of one sphere are no distance apart.
+      const Points normal = Floats(0.5F) * (own.normal + seen.normal);
+      const Points offset = seen.point - own.point;
+      const Floats height = dot(normal, offset);
+      const Floats scaled = simd::max(height, Floats(0.F)) * Floats(1 / weighting.outside);
+      term.add(own.point - broadcast(centre), offset, normal,
+               weight / (Floats(1.F) + scaled * scaled));
       weights += weight;
       costs += weight * cost;
-      heights += weight * dot(normal, offset).abs();
+      heights += weight * simd::abs(height);
     };
-    Block other;
-    for (const Claim& claim : claims_[k]) {
-      const Column part = share(claim);
-      if (part.maxCoeff() < 0.02F) continue;
-      const Block& seen = frame.blocks()[claim.block];
-      claim.found.gather(surface, other);
-      add(other, seen, part * seen.area, claim.found.cost);
+    for (const Candidate& candidate : patch.candidates) {
+      const Packet& seen = frame.packets()[candidate.packet];
+      const Floats share = responsibility(candidate);
+      if (!simd::any(share > Floats(least_share))) continue;
+      support += share * seen.area;
+      add(candidate.found.gather(surface_), {seen.point, seen.normal}, share * seen.area,
+          candidate.found.cost);
     }
-    for (const Block& own : skin.of(k, surface)) {
-      const Nearest found = frame.nearest(own, reach * variance, {});
+    for (const Packet& own : points.of(k, surface_)) {
+      const Nearest found = frame.nearest(own, cutoff * variance, rule, patch.near);
       if (!found.any()) continue;
-      found.gather(frame.blocks(), other);
-      const Column part = (found.cost * (-0.25F / variance)).exp() * found.matched();
-      add(own, other, part * own.area, found.cost);
+      const Floats share = simd::exp(found.cost * Floats(-own_falloff / variance));
+      add({own.point, own.normal}, found.gather(frame.packets()),
+          where(found.matched(), share * own.area), found.cost);
     }
-    pulls_[k] = sum.total(point_share);
-    fits_[k] = {weights.sum(), costs.sum(), heights.sum()};
-  }
-
-  void estimate(const PatchModel& model, std::vector<float>& variances) const {
-    for (int k = 0; k < model.size(); ++k) {
-      const float prior = 0.2F * model.area(k);  // With few matches, the variance falls slowly.
-      Fit around{.weight = prior, .cost = prior * variances[k]};
-      around.add(fits_[k], 1);
-      for (const int l : model.neighbours()[k]) around.add(fits_[l], 0.5F);
-      variances[k] = std::clamp(0.5F * around.cost / around.weight, 0.25F, 36.F);
-    }
+    terms_[k] = term.total();
+    patch.fit = {sum(weights), sum(costs), sum(heights), sum(support)};
   }
 
   bool hard_;
-  std::vector<std::vector<Claim>> claims_;  // By patch.
-  std::vector<Column> totals_;  // By observed block: the summed density, or the least cost.
-  std::vector<Pull> pulls_;
-  std::vector<Fit> fits_;
+  Packets surface_;
+  std::vector<PatchState> patches_;
+  std::vector<Floats> totals_;  // By packet of the frame: the summed density, or the least cost.
+  std::vector<DataTerm> terms_;
 };
 
 }  // namespace dynsurf::detail::tracking

@@ -4,36 +4,49 @@
 
 #include <dynsurf/core/types.hpp>
 
-#include <Eigen/Cholesky>
+#include <Eigen/OrderingMethods>
 
 #include <algorithm>
-#include <set>
+#include <array>
+#include <cmath>
 #include <utility>
 #include <vector>
 
 namespace dynsurf::detail::tracking {
 
-using Vec6 = Eigen::Matrix<float, 6, 1>;
-using Mat6 = Eigen::Matrix<float, 6, 6>;
+/// Six numbers, and two zeros that fill a SIMD register.
+using Vec6 = Eigen::Matrix<float, 8, 1>;
+/// Six such columns.
+using Mat6 = Eigen::Matrix<float, 8, 6>;
 
 /// Solves A x = b, where A is symmetric positive definite with a block for each edge of a graph.
 ///
-/// A scalar sparse solver spends its time on indices. Here each index buys a dense 6 × 6 product.
+/// Eigen's `SimplicialLLT` spends its time on indices, where here each index buys a dense 6 × 6
+/// product. The benchmark `patch_solve` compares the two.
+template <class = void>
 class BlockCholesky {
  public:
-  BlockCholesky() = default;
-
   /// `neighbours[k]` lists the nodes that share an edge with node k.
   explicit BlockCholesky(const std::vector<std::vector<int>>& neighbours)
-      : rank_(neighbours.size(), -1), left_of_(neighbours.size()) {
-    const auto columns = eliminate(neighbours);
-    for (const std::vector<int>& column : columns) {
-      const auto j = static_cast<int>(start_.size());
+      : rank_(minimum_degree_ranks(neighbours)), left_of_(neighbours.size()) {
+    std::vector<std::vector<int>> below(neighbours.size());
+    for (int k = 0; k < size(); ++k) {
+      for (const int l : neighbours[k]) {
+        if (rank_[l] > rank_[k]) below[rank_[k]].push_back(rank_[l]);
+      }
+    }
+    for (int j = 0; j < size(); ++j) {
+      std::vector<int>& rows = below[j];
+      std::sort(rows.begin(), rows.end());
+      rows.erase(std::unique(rows.begin(), rows.end()), rows.end());
       start_.push_back(static_cast<int>(row_.size()));
       row_.push_back(j);
-      for (const int node : column) row_.push_back(rank_[node]);
-      std::sort(row_.begin() + start_[j], row_.end());
-      for (int s = start_[j] + 1; s < std::ssize(row_); ++s) left_of_[row_[s]].emplace_back(j, s);
+      for (const int i : rows) {
+        left_of_[i].emplace_back(j, static_cast<int>(row_.size()));
+        row_.push_back(i);
+        // A column fills in its parent in the elimination tree.
+        if (i != rows[0]) below[rows[0]].push_back(i);
+      }
     }
     start_.push_back(static_cast<int>(row_.size()));
     blocks_.resize(row_.size());
@@ -41,88 +54,116 @@ class BlockCholesky {
   }
 
   /// Sets A to zero.
-  void clear() { std::ranges::fill(blocks_, Padded::Zero()); }
-
-  /// Adds `block` at (k, l) and, unless k = l, its transpose at (l, k).
-  void add(int k, int l, const Mat6& block) {
-    const auto [j, i] = std::minmax(rank_[k], rank_[l]);
-    const auto at = std::lower_bound(row_.begin() + start_[j], row_.begin() + start_[j + 1], i);
-    blocks_[at - row_.begin()].topRows<6>() += i == rank_[k] ? block : Mat6(block.transpose());
+  void clear() {
+    for (Mat6& block : blocks_) block.setZero();
   }
 
-  /// Replaces `b` by the solution and A by its factor. False if A is not positive definite.
-  [[nodiscard]] bool solve(std::vector<Vec6>& b) {
-    if (!factorise()) return false;
-    const auto count = static_cast<int>(b.size());
-    std::vector<Vec6> x(count);
-    for (int k = 0; k < count; ++k) x[rank_[k]] = b[k];
-    const auto block = [&](int s) { return blocks_[s].topRows<6>(); };
-    for (int j = 0; j < count; ++j) {
-      x[j] = block(start_[j]) * x[j];
-      for (int s = start_[j] + 1; s < start_[j + 1]; ++s) x[row_[s]].noalias() -= block(s) * x[j];
-    }
-    for (int j = count - 1; j >= 0; --j) {
-      for (int s = start_[j] + 1; s < start_[j + 1]; ++s) {
-        x[j].noalias() -= block(s).transpose() * x[row_[s]];
+  /// Whether the block (k, l) is stored, rather than (l, k).
+  [[nodiscard]] bool stores(int k, int l) const { return rank_[k] >= rank_[l]; }
+
+  /// The stored block (k, l) of A.
+  [[nodiscard]] Mat6& at(int k, int l) {
+    int s = start_[rank_[l]];
+    while (row_[s] != rank_[k]) ++s;
+    return blocks_[s];
+  }
+
+  /// Replaces A by its factor, left-looking. False if A is not positive definite.
+  [[nodiscard]] bool factorise() {
+    std::vector<int> slot(size());
+    for (int j = 0; j < size(); ++j) {
+      for (int s = start_[j]; s < start_[j + 1]; ++s) slot[row_[s]] = s;
+      for (const auto& [k, first] : left_of_[j]) {
+        const Mat6 pivot = blocks_[first];
+        for (int s = first; s < start_[k + 1]; ++s) {
+          const Mat6 left = blocks_[s];
+          Mat6& target = blocks_[slot[row_[s]]];
+#pragma GCC unroll 6
+          for (int c = 0; c < 6; ++c) target.col(c) -= times(left, &pivot(c, 0), 8);
+        }
       }
-      x[j] = block(start_[j]).transpose() * x[j];
+      if (!factorise_column(j)) return false;
     }
-    for (int k = 0; k < count; ++k) b[k] = x[rank_[k]];
-    return std::ranges::all_of(b, [](const Vec6& part) { return part.allFinite(); });
+    return true;
+  }
+
+  /// Replaces `b` by the solution, given the factor. False if that is not finite.
+  [[nodiscard]] bool solve(std::vector<Vec6>& b) const {
+    std::vector<Vec6> x(size());
+    for (int k = 0; k < size(); ++k) x[rank_[k]] = b[k];
+    for (int j = 0; j < size(); ++j) {
+      const Mat6& root = blocks_[start_[j]];
+      for (int c = 0; c < 6; ++c) {
+        x[j][c] *= root(c, c);
+        for (int r = c + 1; r < 6; ++r) x[j][r] -= root(r, c) * x[j][c];
+      }
+      for (int s = start_[j] + 1; s < start_[j + 1]; ++s) {
+        x[row_[s]] -= times(blocks_[s], x[j].data(), 1);
+      }
+    }
+    float total = 0;
+    for (int j = size() - 1; j >= 0; --j) {
+      Mat6 products = Mat6::Zero();
+      for (int s = start_[j] + 1; s < start_[j + 1]; ++s) {
+#pragma GCC unroll 6
+        for (int c = 0; c < 6; ++c) products.col(c) += blocks_[s].col(c).cwiseProduct(x[row_[s]]);
+      }
+      const Mat6& root = blocks_[start_[j]];
+      for (int c = 5; c >= 0; --c) {
+        float value = x[j][c] - products.col(c).sum();
+        for (int r = c + 1; r < 6; ++r) value -= root(r, c) * x[j][r];
+        total += x[j][c] = value * root(c, c);
+      }
+    }
+    for (int k = 0; k < size(); ++k) b[k] = x[rank_[k]];
+    return std::isfinite(total);
   }
 
  private:
-  using Padded = Eigen::Matrix<float, 8, 6>;  // Two rows of zeros fill the SIMD registers.
+  [[nodiscard]] int size() const { return static_cast<int>(rank_.size()); }
 
-  /// Minimum-degree elimination: ranks the nodes, and returns each one's remaining neighbours.
-  std::vector<std::vector<int>> eliminate(const std::vector<std::vector<int>>& neighbours) {
-    std::vector<std::set<int>> graph;
-    graph.reserve(neighbours.size());
-    for (const std::vector<int>& list : neighbours) graph.emplace_back(list.begin(), list.end());
-    std::vector<std::vector<int>> columns;
-    while (columns.size() < graph.size()) {
-      int next = -1;
-      for (int k = 0; k < std::ssize(graph); ++k) {
-        if (rank_[k] < 0 && (next < 0 || graph[k].size() < graph[next].size())) next = k;
-      }
-      rank_[next] = static_cast<int>(columns.size());
-      for (const int k : columns.emplace_back(graph[next].begin(), graph[next].end())) {
-        graph[k].insert(graph[next].begin(), graph[next].end());
-        graph[k].erase(k);
-        graph[k].erase(next);
-      }
+  static std::vector<int> minimum_degree_ranks(const std::vector<std::vector<int>>& neighbours) {
+    const Index count = std::ssize(neighbours);
+    Eigen::SparseMatrix<float> pattern(count, count);
+    for (int k = 0; k < count; ++k) {
+      std::vector<int> rows = neighbours[k];
+      rows.push_back(k);
+      std::sort(rows.begin(), rows.end());
+      pattern.startVec(k);
+      for (const int l : rows) pattern.insertBack(l, k) = 1;
     }
-    return columns;
+    pattern.finalize();
+    Eigen::AMDOrdering<int>::PermutationType order;
+    Eigen::AMDOrdering<int>()(pattern.selfadjointView<Eigen::Lower>(), order);
+    std::vector<int> ranks(count);
+    for (int j = 0; j < count; ++j) ranks[order.indices()[j]] = j;
+    return ranks;
   }
 
-  /// Subtracts a bᵀ from `target`.
-  static void subtract_product(Padded& target, const Padded& a, const Padded& b) {
+  /// `block` times the six numbers that lie `stride` apart from `x` on.
+  [[gnu::always_inline]] static Vec6 times(const Mat6& block, const float* x, Index stride) {
+    Vec6 product = block.col(0) * x[0];
+#pragma GCC unroll 5
+    for (int c = 1; c < 6; ++c) product += block.col(c) * x[c * stride];
+    return product;
+  }
+
+  /// Factorises the diagonal block, and divides those below by it. The entries on the diagonal
+  /// end up inverted.
+  bool factorise_column(int j) {
+    Mat6& root = blocks_[start_[j]];
+    for (int c = 0; c < 6; ++c) {
+      for (int i = 0; i < c; ++i) root.col(c) -= root.col(i) * float{root(c, i)};
+      if (!(root(c, c) > 0)) return false;
+      const float inverse = 1 / std::sqrt(root(c, c));
+      root.col(c) *= inverse;
+      root(c, c) = inverse;
+    }
+    for (int s = start_[j] + 1; s < start_[j + 1]; ++s) {
 #pragma GCC unroll 6
-    for (int j = 0; j < 6; ++j) {
-      target.col(j) -= a.col(0) * b(j, 0) + a.col(1) * b(j, 1) + a.col(2) * b(j, 2) +
-                       a.col(3) * b(j, 3) + a.col(4) * b(j, 4) + a.col(5) * b(j, 5);
-    }
-  }
-
-  /// Left-looking. The diagonal blocks end up inverted.
-  bool factorise() {
-    std::vector<int> slot(rank_.size());
-    for (int j = 0; j < std::ssize(rank_); ++j) {
-      for (int s = start_[j]; s < start_[j + 1]; ++s) slot[row_[s]] = s;
-      for (const auto& [k, first] : left_of_[j]) {
-        const Padded pivot = blocks_[first];
-        for (int s = first; s < start_[k + 1]; ++s) {
-          subtract_product(blocks_[slot[row_[s]]], Padded(blocks_[s]), pivot);
-        }
-      }
-      Padded& diagonal = blocks_[start_[j]];
-      const Eigen::LLT<Mat6> root(diagonal.topRows<6>());
-      if (root.info() != Eigen::Success) return false;
-      for (int c = 0; c < 6; ++c) diagonal.col(c).head<6>() = root.matrixL().solve(Vec6::Unit(c));
-      for (int s = start_[j] + 1; s < start_[j + 1]; ++s) {
-        const Padded negated = -blocks_[s];
-        blocks_[s].setZero();
-        subtract_product(blocks_[s], negated, diagonal);
+      for (int c = 0; c < 6; ++c) {
+        for (int i = 0; i < c; ++i) blocks_[s].col(c) -= blocks_[s].col(i) * root(c, i);
+        blocks_[s].col(c) *= root(c, c);
       }
     }
     return true;
@@ -132,7 +173,7 @@ class BlockCholesky {
   std::vector<int> start_;  // Column to its first block, the diagonal one.
   std::vector<int> row_;    // Block to row.
   std::vector<std::vector<std::pair<int, int>>> left_of_;  // Row to its (column, block)s.
-  std::vector<Padded> blocks_;
+  std::vector<Mat6> blocks_;
 };
 
 }  // namespace dynsurf::detail::tracking

@@ -2,8 +2,8 @@
 /// @file
 /// Asks a forest where the template's points are in a frame.
 
-#include <dynsurf/track/detail/compass.hpp>
 #include <dynsurf/track/detail/registration.hpp>
+#include <dynsurf/track/detail/torso_frame.hpp>
 #include <dynsurf/track/forest.hpp>
 
 #include <memory>
@@ -13,61 +13,67 @@
 namespace dynsurf::detail::tracking {
 
 /// A forest, bound to its template.
+template <class = void>
 class Detector {
  public:
   static constexpr Index queries = 2048;  ///< Enough matches to place every patch.
 
   /// @throws InvalidInput if the forest was trained for another template.
-  Detector(const Subject& subject, std::shared_ptr<const Forest> forest)
-      : forest_(std::move(forest)), compass_(subject.model, data().up, data().torso) {
-    require(data().template_vertices == std::ssize(subject.welded_of),
+  Detector(const TemplateModel& model, std::shared_ptr<const Forest> forest)
+      : forest_(std::move(forest)), torso_(model.patches, data().up, data().torso) {
+    const SkinnedMesh& mesh = model.mesh;
+    require(data().template_vertices == std::ssize(mesh.welded_of),
             "the forest was trained for another template, of ", data().template_vertices,
-            " vertices; this one has ", subject.welded_of.size());
-    limb_of_.assign(subject.welded_of.size(), -1);
+            " vertices; this one has ", mesh.welded_of.size());
+    limb_of_.assign(mesh.welded_of.size(), -1);
     for (const auto& [vertex, label] : data().sites) {
       constexpr float forearm = 12;
-      Index limb = 0;
-      if (label.tail<ForestSite::extremities>().minCoeff(&limb) < forearm)
-        limb_of_[vertex] = static_cast<int>(limb);
+      const float* const along = label.data() + 3;
+      const float* const nearest = std::min_element(along, along + ForestSite::extremities);
+      if (*nearest < forearm) limb_of_[vertex] = static_cast<int>(nearest - along);
       const float apart =
-          (subject.samples[subject.welded_of[vertex]].point - label.head<3>()).norm();
+          norm(mesh.samples[mesh.welded_of[vertex]].point - Point{label[0], label[1], label[2]});
       require(apart < 0.1F,
               "the forest was trained for another template, or another pose of it: vertex ", vertex,
-              " is ", apart * subject.units.length, " from its place");
+              " is ", apart * model.units.length, " from its place");
     }
   }
 
   /// The rotation into the canonical orientation, for a subject that is posed so.
-  [[nodiscard]] Mat3 orientation(const Subject& subject, const Poses& poses) const {
-    return compass_(subject.model, poses);
+  [[nodiscard]] Mat3 orientation(const TemplateModel& model, const Poses& poses) const {
+    return torso_(model.patches, poses);
   }
 
-  /// Matches for at most `most` points of the frame, which `rotation` makes canonical.
-  [[nodiscard]] Anchors detect(const Subject& subject, const Frame& frame, const Mat3& rotation,
-                               Index most) const {
-    // Debris far from the subject would only make the grid huge.
+  /// Matches for at most `most` points of the target, which `rotation` makes canonical.
+  [[nodiscard]] Anchors detect(const TemplateModel& model, const Scan& scan, const Target& target,
+                               const Mat3& rotation, Index most = queries) const {
+    Samples all;
+    for (std::size_t i = 0; i < scan.pieces.size(); ++i) {
+      if (!target.chosen[i]) continue;
+      all.insert(all.end(), scan.pieces[i].samples.begin(), scan.pieces[i].samples.end());
+    }
+    // What is far from the subject would only make the grid huge.
     const auto radius = static_cast<float>(120 * std::min(data().cell, 1.0));
-    const auto far = [&](const Vec3& point) { return (point - frame.bulk.centre).norm() > radius; };
-    std::vector<Sample> samples = thinned(frame.samples, most);
-    std::erase_if(samples, [&](const Sample& sample) { return far(sample.point); });
-    const std::optional<NormalField> field = voxelise(frame, rotation, far);
+    std::erase_if(all,
+                  [&](const Sample& s) { return norm(s.point - target.totals.centre) > radius; });
+    const std::optional<NormalField> field = voxelise(scan, all, rotation);
     if (!field) return {};
 
+    const Samples samples = thinned(all, most);
     std::vector<Voxel> voxels;
     voxels.reserve(samples.size());
-    for (const Sample& sample : samples) {
-      voxels.push_back(field->voxel_of((rotation * sample.point).cast<double>()));
-    }
+    for (const Sample& s : samples)
+      voxels.push_back(field->voxel_of(to_vector(rotation * s.point)));
     Anchors anchors;
     for (Index i = 0; const auto& [vertex, confidence] : forest_->predict(*field, voxels)) {
-      const int own = subject.welded_of[vertex];
+      const int own = model.mesh.welded_of[vertex];
       const Sample& seen = samples[i++];
-      anchors.push_back({.rest = subject.samples[own].point,
+      anchors.push_back({.rest = model.mesh.samples[own].point,
                          .target = seen.point,
                          .normal = seen.normal,
                          .weight = seen.area * confidence * confidence,
                          .confidence = confidence,
-                         .patch = subject.patch_of[own],
+                         .patch = model.mesh.patch_of[own],
                          .vertex = vertex,
                          .limb = limb_of_[vertex]});
     }
@@ -77,24 +83,24 @@ class Detector {
   /// Guesses at the orientation of a frame of which nothing is known, the likeliest first.
   ///
   /// The forest is surest of its answers when the subject faces the way that it was taught.
-  [[nodiscard]] std::vector<Mat3> orientations(const Subject& subject, const Frame& frame) const {
+  [[nodiscard]] std::vector<Mat3> orientations(const TemplateModel& model, const Scan& scan,
+                                               const Target& target) const {
     constexpr int headings = 8;
-    const Vec3 up = data().up.cast<float>().normalized();
-    std::vector<std::pair<float, Mat3>> guesses;
-    for (const Mat3& lean : leans(frame, up)) {
+    const Point up = normalised(to_point(data().up));
+    std::vector<Mat3> guesses;
+    for (const Mat3& lean : leans(target, up)) {
       for (int h = 0; h < headings; ++h) {
         const float angle = 2 * std::numbers::pi_v<float> * static_cast<float>(h) / headings;
-        guesses.emplace_back(0, compass_.at_rest() * rotation_by(angle * up) * lean);
+        guesses.push_back(torso_.at_rest() * rotation_by(angle * up) * lean);
       }
     }
+    std::vector<float> doubts(guesses.size());
     parallel_for(std::ssize(guesses), [&](Index i) {
-      auto& [doubt, rotation] = guesses[i];
-      for (const Anchor& anchor : detect(subject, frame, rotation, 512)) doubt -= anchor.weight;
+      for (const Anchor& a : detect(model, scan, target, guesses[i], queries / 4))
+        doubts[i] -= a.weight;
     });
-    std::ranges::stable_sort(guesses, {}, [](const auto& guess) { return guess.first; });
     std::vector<Mat3> rotations;
-    rotations.reserve(guesses.size());
-    for (const auto& guess : guesses) rotations.push_back(guess.second);
+    for (const int i : ascending(doubts)) rotations.push_back(guesses[i]);
     return rotations;
   }
 
@@ -102,44 +108,32 @@ class Detector {
   [[nodiscard]] const ForestData& data() const { return forest_->data(); }
 
   /// Ways to stand the subject upright: as it is, on its head, and along its longest direction.
-  static std::vector<Mat3> leans(const Frame& frame, const Vec3& up) {
-    Moments moments;
-    for (const Sample& sample : frame.samples) moments.add(sample.point, sample.area);
-    Vec3 longest = up + 0.1F * up.unitOrthogonal();
-    for (int i = 0; i < 32; ++i) longest = (moments.scatter * longest).normalized();
-    const Mat3 upended = rotation_by(std::numbers::pi_v<float> * up.unitOrthogonal());
-    if (!(std::abs(longest.dot(up)) < 0.9F)) return {Mat3::Identity(), upended};
-    const Mat3 raised = rotation_by(std::acos(longest.dot(up)) * longest.cross(up).normalized());
-    return {Mat3::Identity(), raised, upended * raised};
+  static std::vector<Mat3> leans(const Target& target, const Point& up) {
+    const Point longest = principal_axes(moments_of(target.sparse).scatter).x;
+    const Mat3 upended = rotation_by(std::numbers::pi_v<float> * tangents(up).first);
+    if (!(std::abs(dot(longest, up)) < 0.9F)) return {Mat3::identity(), upended};
+    const Mat3 raised = rotation_between(longest, up);
+    return {Mat3::identity(), raised, upended * raised};
   }
 
-  template <class Far>
-  [[nodiscard]] std::optional<NormalField> voxelise(const Frame& frame, const Mat3& rotation,
-                                                    const Far& far) const {
+  [[nodiscard]] std::optional<NormalField> voxelise(const Scan& scan, const Samples& samples,
+                                                    const Mat3& rotation) const {
+    if (samples.empty()) return std::nullopt;
     const NormalFieldOptions options{.cell = data().cell};
-    const auto& [vertices, faces] = frame.mesh;
-    Index kept = 0;
-    if (faces.rows() == 0) {
-      Vertices<float> points(frame.samples.size(), 3), normals(frame.samples.size(), 3);
-      for (const Sample& sample : frame.samples) {
-        if (far(sample.point)) continue;
-        points.row(kept) = rotation * sample.point;
-        normals.row(kept++) = rotation * sample.normal;
-      }
-      if (kept == 0) return std::nullopt;
-      return NormalField(points.topRows(kept), normals.topRows(kept), options);
+    Vertices<double> points(samples.size(), 3), normals(samples.size(), 3);
+    std::vector<int> row(scan.points.size(), -1);
+    for (int i = 0; const Sample& sample : samples) {
+      set_row(points, i, rotation * sample.point);
+      set_row(normals, i, rotation * sample.normal);
+      row[sample.vertex] = i++;
     }
-    Faces near(faces.rows(), 3);
-    for (const auto face : faces.rowwise()) {
-      if (std::ranges::none_of(face, [&](int v) { return far(vertices.row(v)); }))
-        near.row(kept++) = face;
-    }
-    if (kept == 0) return std::nullopt;
-    return NormalField(vertices.lazyProduct(rotation.transpose()), near.topRows(kept), options);
+    Faces faces = renumbered(scan.topology.faces(), row, scan.reversed);
+    if (faces.rows() == 0) return NormalField(points, normals, options);
+    return NormalField(points, faces, options);
   }
 
   std::shared_ptr<const Forest> forest_;
-  Compass compass_;
+  TorsoFrame<> torso_;
   std::vector<int> limb_of_;  // By the template's vertex.
 };
 

@@ -1,165 +1,177 @@
 #pragma once
 /// @file
-/// The last stage: each vertex leaves the blended patches by a smooth offset, to meet the frame.
+/// The last stage: each vertex leaves the blended patches along its normal, to meet the frame.
 
-#include <dynsurf/track/detail/subject.hpp>
+#include <dynsurf/track/detail/misfit.hpp>
+#include <dynsurf/track/detail/template_model.hpp>
 
 #include <vector>
 
 namespace dynsurf::detail::tracking {
 
-/// Minimises the two-way distance to the frame plus a membrane energy of the offsets' change.
+/// A mesh's samples as fitted to a frame.
+struct FittedVertices {
+  std::vector<Point> points;
+  std::vector<float> distances;  ///< From the frame. NaN if that is empty.
+  std::vector<int> nearest;      ///< The frame's nearest point that faces the same way, or -1.
+  float residual = reach;        ///< The RMS of the distances, each counted as at most `reach`.
+};
+
+/// Minimises the distance to the frame plus a membrane energy of the offsets' change.
 ///
-/// The patches have settled the long waves, so a few Gauss-Seidel sweeps do.
+/// The patches have taken up the long waves, so a few Gauss-Seidel sweeps do.
 class VertexFit {
  public:
-  explicit VertexFit(const Subject& subject) : skin_(subject.model.whole()) {
-    std::vector<int> slot_of(subject.samples.size());
-    for (int slot = 0; slot < slots(); ++slot) {
-      if (used(slot)) slot_of[vertex(slot)] = slot;
+  VertexFit(const PatchModel& model, const SkinnedMesh& mesh)
+      : skin_(model.skinned(mesh.by_patch(model.size()), std::numeric_limits<int>::max())),
+        count_(std::ssize(mesh.samples)),
+        offsets_(skin_.rest.size(), Floats(0.F)) {
+    // Vertices are numbered by their place in the packets, which keeps neighbours close.
+    std::vector<int> slot_of(count_);
+    for (int p = 0; const Packet& packet : skin_.rest) {
+      for (int i = 0; i < packet.size; ++i) slot_of[packet.vertex[i]] = p * packet_size + i;
+      ++p;
     }
-    for (int slot = 0; slot < slots(); ++slot) {
-      const Sample& own = subject.samples[vertex(slot)];
-      for (const int w : subject.topology.neighbours(own.vertex)) {
-        const Sample& other = subject.samples[w];
-        const float area = own.area + other.area + 1e-12F;
-        const float squared = (own.point - other.point).squaredNorm();
-        springs_.push_back({slot_of[w], area / (2 * squared + 0.1F * area)});
+    for (const Packet& packet : skin_.rest) {
+      std::size_t most = 0;
+      for (int i = 0; i < packet.size; ++i) {
+        most = std::max(most, mesh.topology.neighbours(packet.vertex[i]).size());
+      }
+      springs_.resize(springs_.size() + most, {{}, Floats(0.F)});
+      for (int i = 0; i < packet.size; ++i) {
+        const Sample& own = mesh.samples[packet.vertex[i]];
+        for (int s = first_.back(); const int w : mesh.topology.neighbours(own.vertex)) {
+          const Sample& other = mesh.samples[w];
+          const float area = own.area + other.area + 1e-12F;
+          springs_[s].to[i] = slot_of[w];
+          lane(springs_[s++].weight, i) =
+              area / (2 * squared_norm(own.point - other.point) + 0.1F * area);
+        }
       }
       first_.push_back(static_cast<int>(springs_.size()));
     }
-    detail_.assign(slots(), Vec3::Zero());
   }
 
   /// Forgets the offsets of earlier frames.
-  void reset() { std::ranges::fill(detail_, Vec3::Zero()); }
+  void reset() { std::ranges::fill(offsets_, Floats(0.F)); }
 
-  /// Moves `surface`, the whole skin in `poses`, onto `frame`, whose noise is given. `spacing`
-  /// is the distance between the points of the sparser of the two.
-  void fit(std::vector<Block>& surface, const Poses& poses, const Cloud& frame, float spacing,
-           float noise) {
-    // The offsets of the frame before, turned with their patches, are both start and prior.
-    constexpr float memory = 0.8F;
-    std::vector<Vec4> offsets(slots(), Vec4::Zero()), base(slots(), Vec4::Zero());
-    for_each_slot([&](Index k, int slot) {
-      const Vec3 carried = poses[k].rotation * detail_[slot];
-      detail_[slot] = memory * carried;
-      offsets[slot].head<3>() = carried - detail_[slot];
-      base[slot].head<3>() =
-          Vec3(surface[slot / block_size].point.row(slot % block_size)) + detail_[slot];
+  /// The mesh in `poses` and its distances from `frame`, whose noise and spacing are given. With
+  /// `move`, its vertices go to meet the frame.
+  [[nodiscard]] FittedVertices run(const PatchModel& model, const Poses& poses,
+                                   const PointIndex& frame, float spacing, float noise, bool move) {
+    // The offsets of the frame before are both start and prior.
+    model.pose(skin_, poses, surface_);
+    matches_.assign(surface_.size(), {Nearest(0), {}, Floats(0.F), Floats(0.F)});
+    changes_.assign(surface_.size(), Floats(0.F));
+    const float variance = spacing * spacing + noise_reach * noise_reach * noise * noise;
+    parallel_chunks(std::ssize(surface_), 64, [&](Index begin, Index end) {
+      for (Index p = begin; p < end; ++p) match(p, frame, variance, std::max(2 * spacing, 4.F));
     });
-    const auto place = [&] {
-      for (int slot = 0; slot < slots(); ++slot) {
-        const int from = used(slot) ? slot : slot - slot % block_size;
-        surface[slot / block_size].point.row(slot % block_size) =
-            (base[from] + offsets[from]).head<3>();
+    if (move) relax();
+
+    FittedVertices result{std::vector<Point>(count_), std::vector<float>(count_),
+                          std::vector<int>(count_)};
+    Floats squares(0.F), area(1e-20F);
+    for (std::size_t p = 0; p < surface_.size(); ++p) {
+      Packet& packet = surface_[p];
+      offsets_[p] += changes_[p];
+      packet.point += changes_[p] * packet.normal;
+      const Floats distance = distances(packet, matches_[p], frame, spacing);
+      const Floats capped = simd::select(distance < Floats(reach), distance, Floats(reach));
+      squares += packet.area * capped * capped;
+      area += packet.area;
+      for (int i = 0; i < packet.size; ++i) {
+        const int v = packet.vertex[i], place = matches_[p].found.place_of(i);
+        result.points[v] = lane(packet.point, i);
+        result.distances[v] = lane(distance, i);
+        result.nearest[v] =
+            place < 0 ? -1 : frame.packets()[place / packet_size].vertex[place % packet_size];
       }
-      for (Block& block : surface) block.update_box();
-    };
-    place();
-    match(surface, frame, 0.8F * spacing * spacing, base);
-    relax(0.4F + std::min(50 * noise * noise, 2.F), offsets);  // Stiffer on a noisy frame.
-    place();
-    for_each_slot([&](Index k, int slot) {
-      detail_[slot] = poses[k].rotation.transpose() * (detail_[slot] + offsets[slot].head<3>());
-    });
+    }
+    result.residual = std::sqrt(sum(squares) / sum(area));
+    return result;
   }
 
  private:
-  using Vec4 = Eigen::Vector4f;  // The last entry is zero.
-  using Mat43 = Eigen::Matrix<float, 4, 3>;
+  static constexpr float smoothness = 0.6F;   // The membrane's weight, against a data term of 2.
+  static constexpr float memory = 0.8F;       // The share of the last frame's offsets that is kept.
+  static constexpr float noise_reach = 4.5F;  // A match so many times the noise away still counts.
+  static constexpr int sweeps = 6;
+  static constexpr MatchRule rule{0.5F, 0.5F};  // Nearly the nearest point that faces the same way.
 
-  struct Spring {
-    int to;
-    float weight;
+  /// One edge of each vertex of a packet.
+  struct Springs {
+    std::array<int, packet_size> to;
+    Floats weight;
   };
 
-  /// One vertex's data term: `stiffness` × offset = `force`.
-  struct Equation {
-    Mat43 stiffness;
-    Vec4 force;
+  /// A packet's correspondences, and their equation: `stiffness` × change of offset = `force`.
+  struct Match {
+    Nearest found;
+    OrientedPoints seen;
+    Floats stiffness, force;
   };
 
-  /// Vertices are numbered by their place in the skin's blocks, which keeps neighbours close.
-  [[nodiscard]] int slots() const { return static_cast<int>(skin_.rest.size()) * block_size; }
-  [[nodiscard]] bool used(int slot) const {
-    return slot % block_size < skin_.rest[slot / block_size].size;
-  }
-  [[nodiscard]] int vertex(int slot) const {
-    return skin_.rest[slot / block_size].vertex[slot % block_size];
-  }
-
-  template <class Visit>
-  void for_each_slot(const Visit& visit) const {
-    for (Index k = 0; k + 1 < std::ssize(skin_.first); ++k) {
-      for (int b = skin_.first[k]; b < skin_.first[k + 1]; ++b) {
-        for (int i = 0; i < skin_.rest[b].size; ++i) visit(k, b * block_size + i);
-      }
-    }
-  }
-
-  void match(const std::vector<Block>& surface, const Cloud& frame, float variance,
-             const std::vector<Vec4>& base) {
-    equations_.assign(slots(), {Mat43::Zero(), Vec4::Zero()});
-    const auto add = [&](int slot, const Block& seen, int row, float weight) {
-      const Vec4 normal(seen.normal(row, 0), seen.normal(row, 1), seen.normal(row, 2), 0);
-      const Vec4 offset =
-          Vec4(seen.point(row, 0), seen.point(row, 1), seen.point(row, 2), 0) - base[slot];
-      auto& [stiffness, force] = equations_[slot];
-      const float point = point_share * weight;
-      for (int j = 0; j < 3; ++j)
-        stiffness.col(j) += weight * normal[j] * normal + point * Vec4::Unit(j);
-      force += weight * normal.dot(offset) * normal + point * offset;
-    };
-    const auto weights = [&](const Block& block, const Nearest& found) -> Column {
-      return (found.cost * (-0.5F / variance)).exp() * found.matched() * block.area;
-    };
-    parallel_for(std::ssize(surface), [&](Index b) {
-      const Nearest found = frame.nearest(surface[b], 6 * variance, {});
-      if (!found.any()) return;
-      Block seen;
-      found.gather(frame.blocks(), seen);
-      const Column weight = weights(surface[b], found);
-      for (int i = 0; i < surface[b].size; ++i) {
-        add(static_cast<int>(b) * block_size + i, seen, i, weight[i]);
-      }
-    });
-    const Cloud own(surface);
-    for (const Block& seen : frame.blocks()) {
-      const Nearest found = own.nearest(seen, 6 * variance, {});
-      const Column weight = weights(seen, found);
-      for (int i = 0; i < seen.size; ++i) {
-        if (found.place[i] >= 0) add(static_cast<int>(found.place[i]), seen, i, weight[i]);
-      }
-    }
+  void match(Index p, const PointIndex& frame, float variance, float limit) {
+    Packet& packet = surface_[p];
+    offsets_[p] *= Floats(memory);
+    packet.point += offsets_[p] * packet.normal;
+    packet.box = Box::around(packet.point);
+    auto& [found, seen, stiffness, force] = matches_[p];
+    found = frame.nearest(packet, limit * limit, rule);
+    if (!found.any()) return;
+    seen = found.gather(frame.packets());
+    const Floats weight =
+        where(found.matched(),
+              Floats(2.F) * packet.area * simd::exp(found.cost * Floats(-0.5F / variance)));
+    const Points normal = Floats(0.5F) * (packet.normal + seen.normal);
+    const Floats slope = dot(normal, packet.normal);
+    stiffness = weight * slope * slope;
+    force = weight * slope * dot(normal, seen.point - packet.point);
   }
 
-  void relax(float smoothness, std::vector<Vec4>& offsets) {
-    for_each_slot([&](Index, int slot) {
-      float diagonal = 0.01F * skin_.rest[slot / block_size].area[slot % block_size];
-      for (int s = first_[slot]; s < first_[slot + 1]; ++s)
-        diagonal += smoothness * springs_[s].weight;
-      auto stiffness = equations_[slot].stiffness.topRows<3>();
-      stiffness = Mat3(stiffness + (diagonal + 1e-6F) * Mat3::Identity()).inverse();
-    });
-    for (int sweep = 0; sweep < 6; ++sweep) {
-      for_each_slot([&](Index, int slot) {
-        Vec4 sum = Vec4::Zero();
-        for (int s = first_[slot]; s < first_[slot + 1]; ++s) {
-          sum += springs_[s].weight * offsets[springs_[s].to];
+  void relax() {
+    const auto* const all = reinterpret_cast<const float*>(changes_.data());
+    for (int sweep = 0; sweep < sweeps; ++sweep) {
+      for (std::size_t p = 0; p < surface_.size(); ++p) {
+        Floats pull(0.F), weight(0.F), other;
+        for (int s = first_[p]; s < first_[p + 1]; ++s) {
+          for (int i = 0; i < packet_size; ++i) lane(other, i) = all[springs_[s].to[i]];
+          pull += springs_[s].weight * other;
+          weight += springs_[s].weight;
         }
-        const auto& [inverse, force] = equations_[slot];
-        const Vec4 total = force + smoothness * sum;
-        offsets[slot] += 1.5F * (inverse * total.head<3>() - offsets[slot]);
-      });
+        changes_[p] =
+            (matches_[p].force + smoothness * pull) /
+            (matches_[p].stiffness + smoothness * weight + 0.01F * surface_[p].area + 1e-6F);
+      }
     }
   }
 
-  Skin skin_;
-  std::vector<int> first_{0};  // A slot's springs start here.
-  std::vector<Spring> springs_;
-  std::vector<Vec3> detail_;  // The offsets, in their patches' frames.
-  std::vector<Equation> equations_;
+  /// To a disc of the frame around the nearest point. That is the match, where it lies close.
+  static Floats distances(Packet& packet, const Match& match, const PointIndex& frame,
+                          float spacing) {
+    if (frame.packets().empty()) return undefined<Floats>();
+    const auto to_disc = [&](const OrientedPoints& seen) {
+      const Points offset = seen.point - packet.point;
+      const Floats height = dot(offset, seen.normal), squared = dot(offset, offset);
+      const Floats along = simd::sqrt(simd::max(squared - height * height, Floats(0.F)));
+      const Floats beyond = simd::max(along - Floats(spacing), Floats(0.F));
+      return simd::sqrt(height * height + beyond * beyond);
+    };
+    const Floats matched = simd::select(match.found.matched(), to_disc(match.seen), Floats(1e14F));
+    if (!simd::any(matched > Floats(spacing))) return matched;
+    packet.box = Box::around(packet.point);
+    const Nearest found = frame.nearest(packet, 1e28F, any_normal);
+    return simd::min(matched, to_disc(found.gather(frame.packets())));
+  }
+
+  SkinnedPoints skin_;
+  Index count_;
+  std::vector<int> first_{0};  // A packet's springs start here.
+  std::vector<Springs> springs_;
+  std::vector<Floats> offsets_, changes_;
+  Packets surface_;
+  std::vector<Match> matches_;
 };
 
 }  // namespace dynsurf::detail::tracking

@@ -17,6 +17,7 @@ namespace dynsurf::detail {
 /// The separating-axis test of Akenine-Möller (2001), set up once for a triangle.
 ///
 /// It leaves out the box's own axes: ask only about voxels within the triangle's bounds.
+template <class = void>
 class TriangleBoxTest {
  public:
   /// The corners are in voxels.
@@ -53,6 +54,7 @@ class TriangleBoxTest {
 };
 
 /// Voxel (i, j, k) is the unit cube from that corner. The surface must stay off the grid's rim.
+template <class = void>
 class VoxelGrid {
  public:
   enum State : std::uint8_t { unknown, shell, surface, outside, inside };
@@ -84,7 +86,7 @@ class VoxelGrid {
     const Eigen::Array3i high = a.cwiseMax(b).cwiseMax(c).cast<int>();
     const Eigen::Vector3f normal = (b - a).cross(c - a);
     if (normal.isZero(0)) return;
-    const TriangleBoxTest test(corners);
+    const TriangleBoxTest<> test(corners);
     for (int z = low.z(); z <= high.z(); ++z) {
       for (int y = low.y(); y <= high.y(); ++y) {
         for (int x = low.x(); x <= high.x(); ++x) {
