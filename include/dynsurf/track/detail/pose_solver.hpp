@@ -107,7 +107,8 @@ class PoseSolver {
   void add_pair(const PatchModel& model, std::size_t j, const Rigidity& rigidity,
                 const Poses& poses, std::vector<DataTerm>& terms) {
     const PatchPair& pair = model.pairs()[j];
-    const auto& [k, l, points] = pair;
+    const int k = pair.k, l = pair.l;
+    const Moments& points = pair.points;
     const PairStrain strain(model, pair, poses);
     const Point &a = strain.a, &b = strain.b;
     // Dividing by a patch's area makes the stiffness independent of the number of patches.
