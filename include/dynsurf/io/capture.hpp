@@ -66,7 +66,8 @@ class Capture {
     return files;
   }
 
-  /// Reads the labels of the reference, as `read_labels` does.
+  /// Reads the labels of the reference, as `read_labels` does. For a tracker's folder of the
+  /// subject alone, a table may also be of the whole mesh that was tracked.
   template <class Scalar = double>
   [[nodiscard]] VertexLabels labels(const Path& file) const;
 
@@ -119,8 +120,20 @@ VertexLabels Capture::labels(const Path& file) const {
   // A painted copy is in the files' coordinates.
   Mesh<Scalar> mesh{reference().vertices.template cast<Scalar>(), reference().faces};
   mesh.vertices.rowwise() += reference_offset();
-  return read_labels(file, mesh,
-                     reference_.is_point_cache() ? reference_.path(0) : reference_.origin_path());
+  try {
+    return read_labels(file, mesh, reference_.path(0));
+  } catch (const FileError&) {
+    if (is_mesh_name(file) || !TrackedFolder::holds(reference_)) throw;
+    const TrackedFolder tracked(reference_);
+    if (tracked.source_vertex_count() == mesh.vertices.rows()) throw;
+    const VertexLabels whole = read_labels(file, tracked.source_vertex_count());
+    VertexLabels part{whole.class_names, {}, whole.region_names, {}};
+    for (const int v : tracked.source_vertices()) {
+      part.classes.push_back(whole.classes[v]);
+      part.regions.push_back(whole.regions[v]);
+    }
+    return part;
+  }
 }
 
 template <class F>
