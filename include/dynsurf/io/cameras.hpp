@@ -22,7 +22,7 @@ namespace dynsurf {
   Camera camera;
   for (int i = 0; i < 12; ++i) {
     if (!text.find_word()) fail_in(name, "a camera needs 12 numbers; there are ", i);
-    camera.projection(i / 4, i % 4) = text.real<double>();
+    camera.projection(i / 4, i % 4) = text.real();
   }
   if (text.find_word()) text.fail("more follows the 12 numbers of the 3 by 4 matrix");
   const Eigen::Matrix<double, 3, 4>& p = camera.projection;

@@ -78,10 +78,6 @@ auto blame(const Path& file, const Work& work) {
 
 namespace detail {
 
-using dynsurf::extension_of;
-using dynsurf::fail_in;
-using dynsurf::is_mesh_name;
-
 inline void require_mesh_name(const Path& file) {
   if (!is_mesh_name(file)) fail_in(file, "a mesh's name must end in .obj, .ply, .off or .stl");
 }

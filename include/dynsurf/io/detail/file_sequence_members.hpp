@@ -152,7 +152,8 @@ std::vector<Path> FileSequence<Scalar>::inputs() const {
   if (is_point_cache()) files = {shared_->source.cache, origin_path()};
   const Path log = origin_path().parent_path() / "track.json";
   if (std::error_code ignored; std::filesystem::exists(log, ignored)) {
-    files.insert(files.end(), {log, log.parent_path() / "curvature.npy"});
+    files.insert(files.end(),
+                 {log, log.parent_path() / "curvature.npy", log.parent_path() / "distances.npy"});
   }
   files.push_back(name());
   return files;

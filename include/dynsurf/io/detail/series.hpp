@@ -35,17 +35,6 @@ namespace dynsurf::detail {
   return is_mesh_name(file) && std::ranges::any_of(file.stem().native(), is_digit);
 }
 
-/// The whole numbers in a name.
-struct NumberedName {
-  std::vector<std::uint64_t> numbers;
-
-  explicit NumberedName(const Path& file) {
-    for (const SplitName::Number& number : SplitName(file, false).numbers) {
-      numbers.push_back(static_cast<std::uint64_t>(std::min(number.size, 0x1p63L)));
-    }
-  }
-};
-
 /// The frame number of each file, if the files are two or more of one series.
 [[nodiscard]] inline std::optional<std::vector<double>> frame_numbers(
     const std::vector<Path>& files) {

@@ -147,17 +147,16 @@ class TextReader {
   }
 
   /// Reads the line's next word as a finite number.
-  template <Real Scalar = double>
-  Scalar real() {
+  double real() {
     double value = 0;
     if (end_ - at_ > decimal_lookahead) [[likely]] {
       const char* const next = short_decimal(*at_ == ' ' ? at_ + 1 : at_, value);
       if (next != nullptr && is_space(*next)) [[likely]] {
         at_ = next;
-        return static_cast<Scalar>(value);
+        return value;
       }
     }
-    return static_cast<Scalar>(any_real());
+    return any_real();
   }
 
   /// Reads the line's next word, up to `stop`, as a whole number.
