@@ -59,8 +59,7 @@ Report full_report(int columns, Index frames) {
   report.patch = [frames](Index p) {
     const auto size = static_cast<float>(p + 1);
     const Matrix<float> signal = size * Random(p).normal<float>(frames, 3);
-    return ReportPatch{
-        signal, signal / 2, {{0, 0, 2}, {1, 2, frames}}, {{0.01F * size, 0.1F, size}}};
+    return ReportPatch{signal, signal / 2, {{0, 0, 2}, {1, 2, frames}}, {0.2F * size, 0.1F, size}};
   };
   report.codebook = {{{{0.5, 0.2}, {0.5, -0.2}}, {1, 2, 3}}, {{0.9}, {2, 2, 1}}};
   report.class_histograms = Matrix<double>::Identity(2, 2);
@@ -129,7 +128,7 @@ TEST_CASE("a spectrum has the frequency and the amplitude of a sine", "[report]"
         Eigen::ArrayXf::LinSpaced(frames, 0, static_cast<float>(frames - 1));
     const Eigen::ArrayXf signal =
         100 + 3 * (2 * std::numbers::pi_v<float> * 25 / 128 * times).sin();
-    const auto amplitudes = Spectrum(frames)(signal.data());
+    const auto amplitudes = WelchSpectrum(frames)(signal.data());
     CHECK(amplitudes[24] == Approx(3).epsilon(0.01));
     CHECK(amplitudes[24] == amplitudes.maxCoeff());
     CHECK(amplitudes[0] < 0.2);

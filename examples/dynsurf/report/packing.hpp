@@ -6,9 +6,11 @@
 #include "report/spectrum.hpp"
 
 #include <dynsurf/core/error.hpp>
+#include <dynsurf/core/lanes.hpp>
 #include <dynsurf/core/parallel.hpp>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <cstdint>
 #include <limits>
@@ -37,37 +39,63 @@ struct Span {
   float high = -std::numeric_limits<float>::infinity();
 
   /// Grows to hold the finite ones of `values`.
-  void include(std::span<const float> values, Index step = 1) {
-    for (Index i = 0; i < std::ssize(values); i += step) {
-      if (!std::isfinite(values[i])) continue;
-      low = std::min(low, values[i]);
-      high = std::max(high, values[i]);
-    }
+  void include(std::span<const float> values) {
+    Wide lows(low), highs(high);
+    for_each_run(values, [&](Index /*first*/, const Wide& run) {
+      lows = simd::select(is_finite(run), simd::min(lows, run), lows);
+      highs = simd::select(is_finite(run), simd::max(highs, run), highs);
+    });
+    low = simd::unpack(lows).minCoeff();
+    high = simd::unpack(highs).maxCoeff();
   }
 
-  /// Writes the code of every `step`-th value: 0 at `low`, and the highest but one at `high`.
+  /// Writes the code of each value: 0 at `low`, and the highest but one at `high`.
   template <std::unsigned_integral Code>
-  void encode(std::span<const float> values, Code* codes, Index step = 1) const {
-    constexpr Code missing = std::numeric_limits<Code>::max();
-    const float scale = high > low ? (missing - 1) / (high - low) : 0;
-    for (Index i = 0; i < std::ssize(values); i += step) {
-      const float code = std::clamp((values[i] - low) * scale, 0.F, missing - 1.F);
-      *codes++ = std::isfinite(values[i]) ? static_cast<Code>(std::rint(code)) : missing;
-    }
+  void encode(std::span<const float> values, Code* codes) const {
+    constexpr float missing = std::numeric_limits<Code>::max();
+    const Wide scale(high > low ? (missing - 1) / (high - low) : 0);
+    for_each_run(values, [&](Index first, const Wide& run) {
+      const Wide code = simd::min(simd::max((run - Wide(low)) * scale, Wide(0)), Wide(missing - 1));
+      const auto wide =
+          simd::unpack(simd::select(is_finite(run), code + Wide(0.5F), Wide(missing)));
+      std::array<Code, width> narrow;
+      for (Index i = 0; i < width; ++i) narrow[i] = static_cast<Code>(wide[i]);
+      std::copy_n(narrow.begin(), std::min(width, std::ssize(values) - first), codes + first);
+    });
   }
 
   /// Both in turn.
   template <std::unsigned_integral Code>
-  void pack(std::span<const float> values, Code* codes, Index step = 1) {
-    include(values, step);
-    encode(values, codes, step);
+  void pack(std::span<const float> values, Code* codes) {
+    include(values);
+    encode(values, codes);
+  }
+
+ private:
+  using Wide = Lanes<float>;
+  static constexpr Index width = lane_count<Wide>;
+
+  static Wide::batch_bool_type is_finite(const Wide& run) {
+    return simd::abs(run) < Wide(std::numeric_limits<float>::infinity());
+  }
+
+  /// Calls `body(first, run)` for all `values`. The last run is filled up with NaN.
+  template <class Body>
+  static void for_each_run(std::span<const float> values, const Body& body) {
+    Index first = 0;
+    for (; first + width <= std::ssize(values); first += width)
+      body(first, simd::load<Wide>(&values[first]));
+    std::array<float, width> rest;
+    rest.fill(std::numeric_limits<float>::quiet_NaN());
+    std::copy(values.begin() + first, values.end(), rest.begin());
+    body(first, simd::load<Wide>(rest.data()));
   }
 };
 
-/// The numbers of a matrix, from the `first` on.
+/// The numbers of a matrix, or of a part that lies in one piece.
 template <class Values>
-[[nodiscard]] std::span<const float> numbers_of(const Values& values, Index first = 0) {
-  return {values.data() + first, values.data() + values.size()};
+[[nodiscard]] std::span<const float> numbers_of(const Values& values) {
+  return {values.data(), values.data() + values.size()};
 }
 
 /// The frames that tracking did worst on: the first of each run of lost ones, then by residual.
@@ -128,8 +156,10 @@ inline PackedFrames pack_frames(const ReportSurface& surface, Index room,
     };
     const Vertices<float>& frame = frames[kept] = t == 0 ? first : surface.vertices(t);
     require_size(frame.rows());
-    for (Index row = 3 * kept; row < 3 * kept + 3; ++row)
-      packed.boxes[row].pack(numbers_of(frame, row % 3), &packed.positions[row * n], 3);
+    const Eigen::MatrixX3f by_axis = frame;
+    for (Index row = 3 * kept; row < 3 * kept + 3; ++row) {
+      packed.boxes[row].pack(numbers_of(by_axis.col(row % 3)), &packed.positions[row * n]);
+    }
     if (!surface.distances) return;
     const Vector<float> roots = surface.distances(t).cwiseSqrt();
     require_size(roots.size());
@@ -154,8 +184,7 @@ struct PackedSignals {
   std::vector<std::uint8_t> modes;    ///< Patches × frames; 255 is none.
   std::vector<Span> spectrum_spans;   ///< Patches × channels.
   std::vector<std::uint8_t> spectra;  ///< Patches × channels × bins: logarithms, from every frame.
-  std::vector<ReportOscillation> oscillations;  ///< Patches × `max_oscillations`; spare ones are 0.
-  static constexpr Index max_oscillations = 8;
+  std::vector<ReportOscillation> oscillations;  ///< Patches.
 };
 
 /// Asks `report` for each of its `patches`, and keeps as many frames as fit in `room` bytes.
@@ -171,11 +200,11 @@ inline PackedSignals pack_signals(const Report& report, Index patches, Index roo
   packed.codes.assign(patches * packed.channels * 2 * count, 255);
   packed.modes.assign(patches * count, 255);
   packed.spectrum_spans.resize(packed.spans.size());
-  packed.spectra.resize(packed.spans.size() * Spectrum::bins);
-  packed.oscillations.resize(patches * PackedSignals::max_oscillations);
+  packed.spectra.resize(packed.spans.size() * WelchSpectrum::bins);
+  packed.oscillations.resize(patches);
   if (first.size() == 0) return packed;
 
-  const Spectrum spectrum(first.rows());
+  const WelchSpectrum spectrum(first.rows());
   parallel_for(patches, [&](Index p) {
     const ReportPatch patch = report.patch(p);
     std::vector<const Matrix<float>*> curves = {&patch.signal};
@@ -185,20 +214,20 @@ inline PackedSignals pack_signals(const Report& report, Index patches, Index roo
               p, " is ", curve->rows(), " x ", curve->cols(), ", not ", first.rows(), " x ",
               first.cols());
     }
+    std::vector<float> kept(count);
     for (Index c = 0; c < packed.channels; ++c) {
       const Index row = p * packed.channels + c;
-      const auto column = [&](const Matrix<float>* curve) {
-        return numbers_of(*curve, c * first.rows()).first(first.rows());
-      };
-      for (const Matrix<float>* curve : curves) packed.spans[row].include(column(curve));
-      for (Index i = 2 * row; const Matrix<float>* curve : curves)
-        packed.spans[row].encode(column(curve), &packed.codes[i++ * count], stride);
-      const auto levels = spectrum(column(&patch.signal).data()).log().eval();
-      packed.spectrum_spans[row].pack(numbers_of(levels), &packed.spectra[row * Spectrum::bins]);
+      for (const Matrix<float>* curve : curves)
+        packed.spans[row].include(numbers_of(curve->col(c)));
+      for (Index next = 2 * row; const Matrix<float>* curve : curves) {
+        for (Index i = 0; i < count; ++i) kept[i] = (*curve)(i * stride, c);
+        packed.spans[row].encode(kept, &packed.codes[next++ * count]);
+      }
+      const auto levels = spectrum(patch.signal.col(c).data()).log().eval();
+      packed.spectrum_spans[row].pack(numbers_of(levels),
+                                      &packed.spectra[row * WelchSpectrum::bins]);
     }
-    std::copy_n(patch.oscillations.begin(),
-                std::min(std::ssize(patch.oscillations), PackedSignals::max_oscillations),
-                &packed.oscillations[p * PackedSignals::max_oscillations]);
+    packed.oscillations[p] = patch.oscillation;
     for (const auto& [mode, begin, end] : patch.intervals) {
       for (Index i = chunk_count(begin, stride); i < count && i * stride < end; ++i) {
         packed.modes[p * count + i] = static_cast<std::uint8_t>(mode);

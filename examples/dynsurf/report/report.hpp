@@ -59,19 +59,19 @@ struct ReportSurface {
   ReportSquare square;
 };
 
-/// A natural mode of a patch's whole signal.
+/// The strongest oscillation of a patch.
 struct ReportOscillation {
-  float frequency = 0;  ///< In cycles a frame.
+  float frequency = 0;  ///< In hertz.
   float damping = 0;    ///< The ratio.
   float amplitude = 0;  ///< In the signal's units.
 };
 
 /// One patch's signal and its hybrid LDS. Every patch's matrices have the same shape.
 struct ReportPatch {
-  Matrix<float> signal;                           ///< Frames × channels.
-  Matrix<float> reconstruction;                   ///< Likewise, or empty.
-  std::vector<Interval> intervals;                ///< Over the rows of `signal`.
-  std::vector<ReportOscillation> oscillations{};  ///< Strongest first.
+  Matrix<float> signal;             ///< Frames × channels.
+  Matrix<float> reconstruction;     ///< Likewise, or empty.
+  std::vector<Interval> intervals;  ///< Over the rows of `signal`.
+  ReportOscillation oscillation{};
 };
 
 /// One system of the codebook.

@@ -6,7 +6,6 @@
 #include <dynsurf/core/types.hpp>
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 #include <numbers>
 #include <vector>
@@ -15,12 +14,12 @@ namespace dynsurf::cli {
 
 /// Welch's estimate, with Hann windows that overlap by half or more. So few bins of so many short
 /// signals are found sooner by sums than by a fast transform, and need no padding.
-class Spectrum {
+class WelchSpectrum {
  public:
   static constexpr Index bins = 64;  ///< Bin k is at (k + 1) / (2 · `bins`) cycles a frame.
 
   /// For signals of `frames`.
-  explicit Spectrum(Index frames)
+  explicit WelchSpectrum(Index frames)
       : frames_(frames),
         waves_(std::min(frames, 2 * bins)),
         windows_(std::min(max_windows, 1 + chunk_count(frames - std::ssize(waves_), bins))) {
@@ -43,20 +42,16 @@ class Spectrum {
     for (Index w = 0; w < windows_; ++w) {
       const float* const part = signal + (frames_ - length) * w / std::max<Index>(windows_ - 1, 1);
       const float mean = Eigen::ArrayXf::Map(part, length).mean();
-      std::array<float, 2 * bins> sums{};
-      for (Index t = 0; t < length; ++t) {
-        const float value = part[t] - mean;
-        for (Index k = 0; k < 2 * bins; ++k) sums[k] += value * waves_[t][k];
-      }
-      for (Index k = 0; k < bins; ++k)
-        power[k] += sums[k] * sums[k] + sums[bins + k] * sums[bins + k];
+      Wave sums = Wave::Zero();
+      for (Index t = 0; t < length; ++t) sums += (part[t] - mean) * waves_[t];
+      power += sums.head<bins>().square() + sums.tail<bins>().square();
     }
     return (power / static_cast<float>(windows_)).sqrt();
   }
 
  private:
-  static constexpr Index max_windows = 64;   // Of a long signal: the estimate is then steady.
-  using Wave = std::array<float, 2 * bins>;  // One frame's cosines, then its sines.
+  static constexpr Index max_windows = 64;        // Of a long signal: the estimate is then steady.
+  using Wave = Eigen::Array<float, 2 * bins, 1>;  // One frame's cosines, then its sines.
 
   Index frames_;
   std::vector<Wave> waves_;

@@ -16,23 +16,38 @@ namespace dynsurf::cli {
 
 namespace {
 
-/// Each patch's hybrid system, and the oscillations of one system for its whole signal.
+/// For each patch, the strongest mode that oscillates, or else the strongest.
+std::vector<ReportOscillation> find_oscillations(const PatchSignals& signals, double fps) {
+  constexpr Index mean_curvature = 2;  // Unlike the other outputs, it follows a bend either way.
+  constexpr Index order = 4;           // Two oscillations.
+  std::vector<Matrix<double>> series(signals.layout.size());
+  for (Index p = 0; p < signals.layout.size(); ++p) {
+    series[p] =
+        signals.signal(p).col(std::min(mean_curvature, signals.outputs() - 1)).cast<double>();
+  }
+  std::vector<ReportOscillation> found;
+  for (const HybridLds<double>& fit : fit_hybrid_all(series, {.modes = 1, .order = order})) {
+    const std::vector<NaturalMode> all = modes(fit.modes[0]);
+    const auto swinging =
+        std::ranges::find_if(all, [](const auto& it) { return it.pole.imag() > 0; });
+    const NaturalMode mode = swinging != all.end()
+                                 ? *swinging
+                                 : NaturalMode{{}, 0, 1, all.empty() ? 0 : all[0].amplitude, {}};
+    found.push_back({static_cast<float>(mode.frequency * fps), static_cast<float>(mode.damping),
+                     static_cast<float>(mode.amplitude)});
+  }
+  return found;
+}
+
+/// Each patch's signal, its hybrid system and its oscillation.
 std::function<ReportPatch(Index)> fit_patches(const PatchSignals& signals,
-                                              const HybridOptions& hybrid) {
+                                              const HybridOptions& hybrid, double fps) {
   std::vector<Matrix<double>> series(signals.layout.size());
   for (Index p = 0; p < signals.layout.size(); ++p) series[p] = signals.signal(p).cast<double>();
-  HybridOptions single = hybrid;
-  single.modes = 1;
   return [&signals, fits = fit_hybrid_all(series, hybrid),
-          wholes = fit_hybrid_all(series, single)](Index p) {
-    ReportPatch patch{signals.signal(p), reconstruct(fits[p]).cast<float>(), fits[p].intervals};
-    for (const NaturalMode& mode : modes(wholes[p].modes[0])) {
-      if (mode.frequency == 0) continue;
-      patch.oscillations.push_back({static_cast<float>(mode.frequency),
-                                    static_cast<float>(mode.damping),
-                                    static_cast<float>(mode.amplitude)});
-    }
-    return patch;
+          found = find_oscillations(signals, fps)](Index p) {
+    return ReportPatch{signals.signal(p), reconstruct(fits[p]).cast<float>(), fits[p].intervals,
+                       found[p]};
   };
 }
 
@@ -74,7 +89,7 @@ Report surface_report(const Faces& faces, std::function<Vertices<float>(Index)> 
         SquareMap map = square_map(first, seamless->topology);
         surface.square = {map.uv.cast<float>(), std::move(map.faces), std::move(map.vertex_of)};
       },
-      [&] { report.patch = fit_patches(signals, hybrid); });
+      [&] { report.patch = fit_patches(signals, hybrid, surface.fps); });
   return report;
 }
 

@@ -119,7 +119,7 @@ class Chart {
     const copy = this.element.cloneNode(true);
     copy.querySelector('.cursor')?.remove();
     const [width, height] = [this.width, this.height + line * (entries.length + 1.5)];
-    fill(copy, {width, height, viewBox: `0 ${-line} ${width} ${height}`}, [
+    fill(copy, {width, height, viewBox: `0 ${- line} ${width} ${height}`}, [
       svg('text', {x: 4, y: -4, 'font-weight': 'bold'}, title),
       entries.map(({colour, text}, i) => {
         const y = this.height + line * (i + 1);
@@ -134,9 +134,11 @@ class Chart {
 }
 
 // Charts are drawn at the width that they get, so their text keeps its size on any screen.
-const chartSizes = new ResizeObserver((entries) => requestAnimationFrame(() => {
-  for (const {target} of entries) target.isConnected ? target.draw() : chartSizes.unobserve(target);
-}));
+const chartSizes =
+    new ResizeObserver((entries) => requestAnimationFrame(() => {
+                         for (const {target} of entries)
+                           target.isConnected ? target.draw() : chartSizes.unobserve(target);
+                       }));
 watch(['frame'], () => document.querySelectorAll('.plot').forEach((it) => it.chart?.showFrame?.()));
 
 /**
@@ -152,7 +154,8 @@ function chartFigure({title, aside, height, axes, draw, rows, entries = []}) {
     plot.replaceChildren(fill(plot.chart.element, {'aria-label': title}));
   };
   chartSizes.observe(plot);
-  const saver = (format, save) => button(format, save, {'aria-label': `Save ${title} as ${format}`});
+  const saver = (format, save) =>
+      button(format, save, {'aria-label': `Save ${title} as ${format}`});
   const element = figure(title, aside, plot);
   element.firstChild.append(html(
       'span', {class: 'savers'}, saver('SVG', () => plot.chart.save(title, entries)),

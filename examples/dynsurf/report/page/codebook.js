@@ -13,15 +13,17 @@ function histogramCharts(order) {
     };
     return [x, {title: 'use (share)', span: [0, top]}];
   };
-  return report.histograms.map((weights, c) => chartFigure({
-    title: `Codewords of ${className(c)}`,
-    height: 140,
-    axes,
-    draw: (chart) => order.forEach((word, i) => chart.bar(
-        [i - 0.42, i + 0.42], [0, weights[word]], categoryColour(c),
-        `codeword ${word}: ${number(weights[word])}`)),
-    rows: () => [['codeword', 'share'], ...order.map((word) => [word, weights[word]])],
-  }));
+  return report.histograms.map(
+      (weights, c) => chartFigure({
+        title: `Codewords of ${className(c)}`,
+        height: 140,
+        axes,
+        draw: (chart) => order.forEach(
+            (word, i) => chart.bar(
+                [i - 0.42, i + 0.42], [0, weights[word]], categoryColour(c),
+                `codeword ${word}: ${number(weights[word])}`)),
+        rows: () => [['codeword', 'share'], ...order.map((word) => [word, weights[word]])],
+      }));
 }
 
 /** Poles on the unit disc, over a bar for each of `levels`, which run from 0 to 1. */
@@ -66,9 +68,12 @@ function codebookSection() {
       'codebook', 'Codebook',
       'The typical systems that patches are described by, from stillest to liveliest.',
       histograms.length > 0 &&
-          [html('h3', {}, 'Mean histogram of each class'),
-           note('How much each class uses each codeword. Classes that differ here can be told apart.'),
-           histogramCharts(order)],
+          [
+            html('h3', {}, 'Mean histogram of each class'),
+            note(
+                'How much each class uses each codeword. Classes that differ here can be told apart.'),
+            histogramCharts(order)
+          ],
       codebook.length > 0 && [
         html('h3', {}, 'Codewords'),
         note(

@@ -80,12 +80,8 @@ const storedNear = (time) => leastAt(storedTimes, (stored) => Math.abs(stored - 
 
 const oscillationTable = readArray('oscillations', Float32Array);
 
-/** A patch's natural modes, strongest first. One that only decays has the frequency 0. */
-function oscillationsOf(patch) {
-  const size = oscillationTable.length / patchCount;
-  return range(size / 3)
-      .map((i) => oscillationTable.subarray(patch * size + 3 * i))
-      .filter(([, , amplitude]) => amplitude > 0)
-      .map(([frequency, damping, amplitude]) =>
-               ({frequency: frequency * report.surface.fps, damping, amplitude}));
+/** A patch's strongest oscillation. One that only decays has the frequency 0. */
+function oscillationOf(patch) {
+  const [frequency, damping, amplitude] = oscillationTable.subarray(3 * patch);
+  return amplitude > 0 ? {frequency, damping, amplitude} : null;
 }

@@ -64,7 +64,8 @@ function dropDown(label, name, values, texts = values) {
 }
 
 function checkBox(label, name) {
-  const box = html('input', {type: 'checkbox', name, onchange: () => update({[name]: box.checked})});
+  const box =
+      html('input', {type: 'checkbox', name, onchange: () => update({[name]: box.checked})});
   watch([name], () => box.checked = state[name]);
   return html('label', {}, box, ` ${label}`);
 }

@@ -7,7 +7,8 @@ const trace = (matrix) => matrix.length > 0 ? sum(matrix.map((cells, c) => cells
 
 function meanMatrix(matrices) {
   const scored = matrices.filter((matrix) => matrix.length > 0);
-  return (scored[0] ?? []).map((cells, i) => cells.map((_, j) => mean(scored.map((it) => it[i][j]))));
+  return (scored[0] ?? [])
+      .map((cells, i) => cells.map((_, j) => mean(scored.map((it) => it[i][j]))));
 }
 
 function scoreFigure(columns, methods, shown) {
@@ -16,7 +17,12 @@ function scoreFigure(columns, methods, shown) {
     const format = (i) => methods[-i].name.replace(new RegExp(`(?<=^.{${room}}).{2,}`, 'su'), '…');
     return [
       {title: 'balanced accuracy (%)', span: [0, 1], format: wholePercent},
-      {title: 'method', span: [0.5 - methods.length, 0.5], ticks: methods.map((_, i) => -i), format},
+      {
+        title: 'method',
+        span: [0.5 - methods.length, 0.5],
+        ticks: methods.map((_, i) => -i),
+        format
+      },
     ];
   };
   return chartFigure({
@@ -46,15 +52,20 @@ function scoreTable(columns, methods, heading) {
 function confusionFigure(name, matrix) {
   const present = range(matrix.length).filter((c) => sum(matrix[c]) > 0);
   const uneven = present.some((c) => Math.abs(sum(matrix[c]) * present.length - 1) > 1e-6);
-  const cell = (share) => html('td', {
-    style: `background: rgba(0, 90, 150, ${share}); color: ${share > 0.6 ? '#fff' : 'inherit'}`,
-  }, percent(share));
-  return figure(name, percent(trace(matrix)), table(
-      'confusion', ['is ↓ taken for →', ...matrix.map((_, c) => className(c)), ...uneven ? ['weight'] : []],
-      present.map((c) => [className(c), [
-        matrix[c].map((part) => cell(part / sum(matrix[c]))),
-        uneven && html('td', {class: 'weight'}, percent(sum(matrix[c]))),
-      ]])));
+  const cell = (share) => html(
+      'td', {
+        style: `background: rgba(0, 90, 150, ${share}); color: ${share > 0.6 ? '#fff' : 'inherit'}`,
+      },
+      percent(share));
+  return figure(
+      name, percent(trace(matrix)),
+      table(
+          'confusion',
+          ['is ↓ taken for →', ...matrix.map((_, c) => className(c)), ...uneven ? ['weight'] : []],
+          present.map((c) => [className(c), [
+                        matrix[c].map((part) => cell(part / sum(matrix[c]))),
+                        uneven && html('td', {class: 'weight'}, percent(sum(matrix[c]))),
+                      ]])));
 }
 
 function calibrationFigure({name, bins, calibrationError}) {
@@ -75,9 +86,9 @@ function calibrationFigure({name, bins, calibrationError}) {
       }
     },
     rows: () => [
-      ['confidence', 'accuracy', 'predictions'],
-      ...used.map((bin) => [bin.confidence, bin.accuracy, bin.count]),
-    ],
+        ['confidence', 'accuracy', 'predictions'],
+        ...used.map((bin) => [bin.confidence, bin.accuracy, bin.count]),
+  ],
   });
 }
 
@@ -101,27 +112,36 @@ function protocolSection(protocol, index) {
     if (reversed) methods.reverse();
     const rising = (column === 0) !== reversed;
     const heading = (text, i) => html(
-        'th', {scope: 'col', 'aria-sort': i !== column ? 'none' : rising ? 'ascending' : 'descending'},
-        button(text, () => update({[name]: i === column && !reversed ? `-${i}` : `${i}`}), {'data-key': i}));
+        'th',
+        {scope: 'col',
+         'aria-sort': i !== column ? 'none' :
+             rising                ? 'ascending' :
+                                     'descending'},
+        button(
+            text, () => update({[name]: i === column && !reversed ? `-${i}` : `${i}`}),
+            {'data-key': i}));
     const shown = (column || columns.length) - 1;
     const calibrated = methods.filter(({bins}) => bins.length > 0);
     return [
       scoreTable(columns, methods, heading),
       scoreFigure(columns, methods, shown),
       html('h3', {}, `Confusion: ${columns[shown]}`),
-      note('Each row is a true class, divided by what it was taken for. Every subject counts ' +
-           'equally, as in the table, so the mean of the diagonal is the table’s figure. Where ' +
-           'some subjects lack a class, that mean takes the weights shown.'),
+      note(
+          'Each row is a true class, divided by what it was taken for. Every subject counts ' +
+          'equally, as in the table, so the mean of the diagonal is the table’s figure. Where ' +
+          'some subjects lack a class, that mean takes the weights shown.'),
       grid(
           190 + 72 * report.classes.length,
           methods.filter(({scores}) => scores[shown] >= 0)
               .map((method) => confusionFigure(method.name, method.confusions[shown]))),
-      calibrated.length > 0 && [
-        html('h3', {}, 'Calibration'),
-        note('On the diagonal, confidence equals the chance of being right; below it, a method is ' +
-             'too sure. Larger dots hold more predictions. All subjects’ vertices are pooled here.'),
-        grid(250, calibrated.map(calibrationFigure)),
-      ],
+      calibrated.length > 0 &&
+          [
+            html('h3', {}, 'Calibration'),
+            note(
+                'On the diagonal, confidence equals the chance of being right; below it, a method is ' +
+                'too sure. Larger dots hold more predictions. All subjects’ vertices are pooled here.'),
+            grid(250, calibrated.map(calibrationFigure)),
+          ],
     ];
   };
   const spread = given.some(({spreads}) => spreads.some((value) => value > 0));

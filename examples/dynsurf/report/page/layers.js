@@ -5,7 +5,9 @@
 const plainColour = [205, 210, 218];
 const vertexAreas = once(() => scene.pose(0).areas);
 
-/** A layer whose values are numbers of `names`, or -1. Its legend gives their shares of the area. */
+/**
+ * A layer whose values are numbers of `names`, or -1. Its legend gives their shares of the area.
+ */
 function classLayer(name, about, valueAt, names = report.classes, colourOf = categoryColour) {
   const colour = (c) => c < 0 ? plainColour : colourOf(c);
   const text = (c) => names[c] ?? 'no label';
@@ -16,7 +18,14 @@ function classLayer(name, about, valueAt, names = report.classes, colourOf = cat
         ({colour: colour(c), text: `${text(c)} (${percent(areas[c + 1] / sum(areas), 0)})`});
     return [...range(names.length), -1].filter((c) => areas[c + 1] > 0).map(entry);
   };
-  return {name, about: `${about} Shares are of the surface’s area.`, valueAt, colour, text, entries};
+  return {
+    name,
+    about: `${about} Shares are of the surface’s area.`,
+    valueAt,
+    colour,
+    text,
+    entries
+  };
 }
 
 /** A layer of numbers, whose colours end at the two that `span()` gives. */
@@ -36,10 +45,10 @@ function amountLayer(name, about, valueAt, span, text, {map = 'sequential', log,
       const share = (warp(value) - low) / (warp(ends()[1]) - low) || 0;
       return stops[Math.round(clamp(share, 0, 1) * (stops.length - 1))];
     },
-    entries: () => [
-      {map, low: text(ends()[0]), high: text(ends()[1])},
-      ...none ? [{colour: report.colours.missing, text: none}] : [],
-    ],
+    entries: () =>
+        [{map, low: text(ends()[0]), high: text(ends()[1])},
+         ...none ? [{colour: report.colours.missing, text: none}] : [],
+  ],
   };
 }
 
@@ -54,7 +63,8 @@ function labelLayers() {
   return [
     labels && classLayer('Label', 'The class found for each point.', (v) => labels[v]),
     windowLayer(),
-    truth && classLayer('Known label', 'The class that each point is known to have.', (v) => truth[v]),
+    truth &&
+        classLayer('Known label', 'The class that each point is known to have.', (v) => truth[v]),
     labels && truth &&
         classLayer(
             'Errors', 'Whether the class found is the known one.',
@@ -92,8 +102,7 @@ function windowLayer() {
 
 function oscillationLayers() {
   if (!oscillationTable) return [];
-  const strongest = range(patchCount).map(oscillationsOf).map(
-      (all) => all.find(({frequency}) => frequency > 0) ?? all[0]);
+  const strongest = range(patchCount).map(oscillationOf);
   const layer = (name, about, text, log) => {
     const values = strongest.map((oscillation) => oscillation?.[name.toLowerCase()] ?? NaN);
     const options = {log, none: 'no motion'};
@@ -105,7 +114,9 @@ function oscillationLayers() {
     layer(
         'Frequency',
         'How many times a second each patch’s strongest oscillation swings, at ' +
-            `${number(report.surface.fps)} frames a second. Where the amplitude is low, it is noise.`,
+            `${
+                number(
+                    report.surface.fps)} frames a second. Where the amplitude is low, it is noise.`,
         (hertz) => `${number(hertz, 2)} Hz`),
     layer(
         'Damping', 'How soon each patch’s strongest oscillation fades: 0 rings on, 1 dies at once.',
@@ -126,13 +137,17 @@ function distanceLayer() {
   const valueAt = (v, frame) => decode(codes[frame * vertices + v], spans, frame) ** 2;
   const span = () => {
     const tracked = range(storedTimes.length).filter((i) => !report.tracking[storedTimes[i]]?.lost);
-    const sample = range(20000).map((i) => valueAt(i * 7919 % vertices, tracked[i % tracked.length]));
+    const sample =
+        range(20000).map((i) => valueAt(i * 7919 % vertices, tracked[i % tracked.length]));
     return [0, quantile(sample, 0.99) || 1];
   };
   const about = 'How far each tracked point is from the raw frame, in the mesh’s units. ' +
       'Bright places fit worst. The scale is the same in every frame.';
   const text = (length) => number(length, 2);
-  return {...amountLayer('Distance', about, valueAt, span, text, {none: 'not measured'}), timed: true};
+  return {
+    ...amountLayer('Distance', about, valueAt, span, text, {none: 'not measured'}),
+    timed: true
+  };
 }
 
 function shapeLayer() {
@@ -140,8 +155,8 @@ function shapeLayer() {
   const valueAt = (v, frame) => decode(codes[frame * report.surface.vertices + v], [-1, 1], 0);
   return codes && {
     ...amountLayer(
-        'Shape index', 'The local shape in this frame: −1 is a cup, 0 a saddle and 1 a cap.', valueAt,
-        () => [-1, 1], (index) => `${+index.toFixed(2)}`,
+        'Shape index', 'The local shape in this frame: −1 is a cup, 0 a saddle and 1 a cap.',
+        valueAt, () => [-1, 1], (index) => `${+ index.toFixed(2)}`,
         {map: 'diverging', none: 'flat or undefined'}),
     timed: true,
   };
@@ -187,14 +202,16 @@ function paintOf(layer, frame) {
 }
 
 /** The legend of a layer, and the sentence that explains it. */
-const layerKey = (layer, frame) =>
-    [legend(layer.entries(frame)), note(layer.about + (layer.aside?.(frame) ?? ''))];
+const layerKey =
+    (layer,
+     frame) => [legend(layer.entries(frame)), note(layer.about + (layer.aside?.(frame) ?? ''))];
 
 /** All that is known of a vertex in a frame, as [name, text] pairs. */
 const vertexFacts = (v, frame) => [
-  ['Vertex', `${v}`],
-  ['Frame', `${frameNumber(storedTimes[frame])}`],
-  ...layers.filter(({text}) => text).map(({name, text, valueAt}) => [name, text(valueAt(v, frame))]),
+    ['Vertex', `${v}`],
+    ['Frame', `${frameNumber(storedTimes[frame])}`],
+    ...layers.filter(({text}) => text)
+        .map(({name, text, valueAt}) => [name, text(valueAt(v, frame))]),
 ];
 const factList = (facts, style) => html(
     'dl', {class: style},

@@ -75,8 +75,8 @@ class Raster {
     for (let pixel = 0; pixel < end; ++pixel) {
       const place = placeAt(pixel);
       if (place < 0) continue;
-      const inside = [rim, -rim, rim * width, -rim * width].every(
-          (step) => placeAt(pixel + step) === place);
+      const inside =
+          [rim, -rim, rim * width, -rim * width].every((step) => placeAt(pixel + step) === place);
       data.set(inside ? seriesColour(place) : [255, 255, 255], 4 * pixel);
     }
     const context = this.canvas.getContext('2d');

@@ -8,10 +8,10 @@ const upChoices = ['x', 'y', 'z', '-x', '-y', '-z'];
  * choice, and a floor is a side that lies at 0 or holds still. A sheet may hang from such a side.
  */
 function likelyUp(sides) {
-  const thin = 0.2;                 // These are in the subject's longest extent.
-  const usual = [0, 0.4, 0.05];     // What each axis is granted beforehand,
-  const floor = 0.6;                // and for a side that is
-  const nearZero = 0.04;            // so close to 0.
+  const thin = 0.2;              // These are in the subject's longest extent.
+  const usual = [0, 0.4, 0.05];  // What each axis is granted beforehand,
+  const floor = 0.6;             // and for a side that is
+  const nearZero = 0.04;         // so close to 0.
   const sizes = sides.map(([low, high]) => mean(high) - mean(low));
   const longest = Math.max(...sizes);
   const atZero = (side) => quantile(side.map(Math.abs), 0.5) < nearZero * longest;

@@ -37,15 +37,18 @@ function squareSection() {
       refill(key, layerKey(layer, state.frame));
     };
     let near = false;
-    new IntersectionObserver((seen) => (near = seen.at(-1).isIntersecting) && draw()).observe(canvas);
+    new IntersectionObserver((seen) => (near = seen.at(-1).isIntersecting) && draw())
+        .observe(canvas);
     watchFrames(['patches', 'frame', 'colour'], () => near && draw());
     addEventListener('beforeprint', draw);
     addEventListener('load', () => setTimeout(draw, 500));
-    return html('figure', {}, caption, fill(canvas, {
-      onclick: (event) => togglePatch(patchOf?.[vertexAt(event)]),
-      onpointermove: (event) => showTooltip(event, vertexAt(event), state.frame),
-      onpointerleave: hideTooltip,
-    }), key);
+    return html(
+        'figure', {}, caption, fill(canvas, {
+          onclick: (event) => togglePatch(patchOf?.[vertexAt(event)]),
+          onpointermove: (event) => showTooltip(event, vertexAt(event), state.frame),
+          onpointerleave: hideTooltip,
+        }),
+        key);
   };
   const fixed = ['Shape index', 'Patch'].filter(layerNamed);
   const chosen = () => [...fixed, 'Plain'].includes(state.colour) ? layers[0].name : state.colour;

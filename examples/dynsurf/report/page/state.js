@@ -2,7 +2,10 @@
 // What the reader has chosen to see. The address holds it, so a link or Back restores it.
 
 /** `moving` is true during a gesture or play, when views may be rougher and history waits. */
-const state = {moving: false, playing: false};
+const state = {
+  moving: false,
+  playing: false
+};
 const settings = {};
 const watchers = [];
 
@@ -14,7 +17,7 @@ function setting(name, initial, read, write = String) {
 
 const numberSetting = (name, initial, low, high) => setting(
     name, initial, (text) => Number.isFinite(+text) ? clamp(+text, low, high) : undefined,
-    (value) => `${+value.toFixed(3)}`);
+    (value) => `${+ value.toFixed(3)}`);
 const choiceSetting = (name, choices, initial = choices[0]) =>
     setting(name, initial, (text) => choices.find((choice) => choice === text));
 const flagSetting = (name) => setting(name, false, () => true, () => '');
@@ -85,8 +88,7 @@ addEventListener('popstate', () => {
 
 // The stored frame on view, the patches chosen, and whether the surface is shown alone.
 const maxSelected = 6;
-setting(
-    'frame', 0, (text) => storedNear(timeOf(+text)), (at) => `${frameNumber(storedTimes[at])}`);
+setting('frame', 0, (text) => storedNear(timeOf(+text)), (at) => `${frameNumber(storedTimes[at])}`);
 setting(
     'patches', [],
     (text) => [...new Set(text.match(/\d+/g)?.map(Number))]

@@ -16,15 +16,17 @@ function surfaceCanvas() {
 }
 
 function layerButtons() {
-  return html('div', {class: 'choices', role: 'group', 'aria-label': 'Colour by'}, layers.map(({name}) => {
-    const element = button(name, () => update({colour: name}));
-    watch(['colour'], () => element.ariaPressed = name === state.colour);
-    return element;
-  }));
+  return html(
+      'div', {class: 'choices', role: 'group', 'aria-label': 'Colour by'}, layers.map(({name}) => {
+        const element = button(name, () => update({colour: name}));
+        watch(['colour'], () => element.ariaPressed = name === state.colour);
+        return element;
+      }));
 }
 
 function viewControls() {
-  const kinds = [{views: '4', moments: false}, {views: '4', moments: true}, {views: '1', moments: false}];
+  const kinds =
+      [{views: '4', moments: false}, {views: '4', moments: true}, {views: '1', moments: false}];
   const select = html(
       'select', {name: 'views', onchange: () => update(kinds[select.selectedIndex])},
       ['four sides', 'four moments', 'one view'].map((text) => html('option', {}, text)));
@@ -83,12 +85,12 @@ function lossNotice() {
 
 /** The facts that hovering gives, for a vertex named by its number. */
 function vertexInspector() {
-  setting(
-      'vertex', -1, (text) => /^\d+$/.test(text) && +text < scene.count ? +text : undefined);
+  setting('vertex', -1, (text) => /^\d+$/.test(text) && +text < scene.count ? +text : undefined);
   const field = numberField(
       'Values at vertex', 'vertex', scene.count, (v) => update({vertex: v >= 0 ? v : -1}));
   watch(['vertex'], () => field.lastChild.value = state.vertex < 0 ? '' : state.vertex);
-  const facts = () => state.vertex >= 0 && factList(vertexFacts(state.vertex, state.frame), 'inline');
+  const facts = () =>
+      state.vertex >= 0 && factList(vertexFacts(state.vertex, state.frame), 'inline');
   return row(field, live(['vertex', 'frame'], facts, {class: 'grow inspected'}));
 }
 

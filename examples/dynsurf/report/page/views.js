@@ -1,9 +1,16 @@
 'use strict';
 // The camera, and the picture that it takes: one view, four sides or four moments.
 
-const homeCamera = {turn: 0, tilt: 6, zoom: 1, x: 0, y: 0};
+const homeCamera = {
+  turn: 0,
+  tilt: 6,
+  zoom: 1,
+  x: 0,
+  y: 0
+};
 const zoomRange = [0.25, 64];
-const viewKeys = ['colour', 'frame', 'patches', 'up', 'views', 'moments', ...Object.keys(homeCamera)];
+const viewKeys =
+    ['colour', 'frame', 'patches', 'up', 'views', 'moments', ...Object.keys(homeCamera)];
 
 if (scene) {
   choiceSetting('up', upChoices, likelyUp(scene.sides()));
@@ -30,13 +37,14 @@ function layOut(width, fineness) {
     height: Math.floor((room + caption) * fineness),
   };
   const frames = storedTimes.length;
-  const cells = range(count).map((i) => ({
-    ...cell,
-    x: i % columns * cell.width,
-    y: Math.floor(i / columns) * cell.height,
-    frame: (state.frame + (state.moments ? Math.floor(i * frames / 4) : 0)) % frames,
-    turn: state.turn + (state.moments ? 0 : 90 * i),
-  }));
+  const cells = range(count).map(
+      (i) => ({
+        ...cell,
+        x: i % columns * cell.width,
+        y: Math.floor(i / columns) * cell.height,
+        frame: (state.frame + (state.moments ? Math.floor(i * frames / 4) : 0)) % frames,
+        turn: state.turn + (state.moments ? 0 : 90 * i),
+      }));
   const scale = 0.97 * state.zoom * fineness * room / tall;
   return {
     cells,
@@ -63,7 +71,8 @@ function drawViews(raster, layout, detail) {
   const context = raster.finish(Math.ceil(fineness));
   context.font = `${13 * fineness}px system-ui, sans-serif`;
   Object.assign(context, {textAlign: 'center', fillStyle: softInk});
-  const captions = cells.map(({frame}, i) => state.moments ? frameTitle(frame) : `turned ${90 * i}°`);
+  const captions =
+      cells.map(({frame}, i) => state.moments ? frameTitle(frame) : `turned ${90 * i}°`);
   for (const [i, {x, y, height}] of cells.length > 1 ? cells.entries() : []) {
     context.fillText(captions[i], x + middle[0], y + height - 6 * fineness);
   }
@@ -125,8 +134,10 @@ function savePicture() {
   drawLegend(context, width, entries);
   // A pHYs chunk, after PNG's signature and header, states 11,811 dots a metre.
   const resolution = Uint8Array.from(atob('AAAACXBIWXMAAC4jAAAuIwF4pT92'), (c) => c.charCodeAt(0));
-  canvas.toBlob((png) => download(
-      `${report.title} ${layer.name}`, 'png', [png.slice(0, 33), resolution, png.slice(33)], png.type));
+  canvas.toBlob(
+      (png) => download(
+          `${report.title} ${layer.name}`, 'png', [png.slice(0, 33), resolution, png.slice(33)],
+          png.type));
 }
 
 const selectionEntries = () =>
