@@ -12,7 +12,6 @@
 
 #include <algorithm>
 #include <bit>
-#include <ostream>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -257,7 +256,5 @@ std::string report_page(const Report& report) {
 }
 
 void save_report(const Path& file, const Report& report) { write_file(file, report_page(report)); }
-
-void write_report(std::ostream& out, const Report& report) { out << report_page(report); }
 
 }  // namespace dynsurf::cli

@@ -12,7 +12,6 @@
 #include <complex>
 #include <filesystem>
 #include <functional>
-#include <iosfwd>
 #include <limits>
 #include <string>
 #include <vector>
@@ -133,8 +132,5 @@ struct Report {
 
 /// Writes it, whole or not at all.
 void save_report(const std::filesystem::path& file, const Report& report);
-
-/// Writes it to a stream.
-void write_report(std::ostream& out, const Report& report);
 
 }  // namespace dynsurf::cli

@@ -75,10 +75,6 @@ void CurvatureField<L>::fit(const std::vector<Vec3<L>>& positions, const Stencil
 
 }  // namespace dynsurf::detail
 
-namespace dynsurf {
-using detail::CurvatureField;
-}
-
 #ifdef DYNSURF_SEPARATE_COMPILATION
 /// @cond
 namespace dynsurf {
