@@ -8,6 +8,8 @@
 #include "support/timing.hpp"
 #include "support/tracking.hpp"
 
+#include <Eigen/SparseCholesky>
+
 #include <map>
 #include <string>
 
@@ -71,7 +73,51 @@ void add_size(Index vertices) {
   });
 }
 
+/// One factorisation and solve on the patches' graph. A frame takes about seven.
+void solve_patches(benchmark::State& state, bool by_eigen) {
+  namespace own = detail::tracking;
+  const Frames& frames = figure(2'000);
+  const auto neighbours = own::TemplateBuilder<>(detail::VertexView<double>(frames.vertices(0)),
+                                                 frames.faces(), TrackOptions().patches, false)
+                              .model()
+                              .patches.neighbours();
+  const auto count = static_cast<int>(neighbours.size());
+  const auto fill = [&](const auto& set) {
+    for (int k = 0; k < count; ++k) {
+      for (int i = 0; i < 36; ++i) {
+        set(k, k, i / 6, i % 6, i % 7 == 0 ? 100.F : 1.F);
+        for (const int l : neighbours[k]) set(k, l, i / 6, i % 6, 1.F);
+      }
+    }
+  };
+  if (by_eigen) {
+    std::vector<Eigen::Triplet<float>> entries;
+    fill([&](int k, int l, int i, int j, float x) {
+      entries.emplace_back(6 * k + i, 6 * l + j, x);
+    });
+    Eigen::SparseMatrix<float> matrix(Index{6} * count, Index{6} * count);
+    matrix.setFromTriplets(entries.begin(), entries.end());
+    Eigen::SimplicialLLT<Eigen::SparseMatrix<float>> solver(matrix);
+    timing::measure(state, 1, [&]() -> Vector<float> {
+      solver.factorize(matrix);
+      return solver.solve(Vector<float>::Ones(matrix.rows()));
+    });
+    return;
+  }
+  own::BlockCholesky<> filled(neighbours), system = filled;
+  fill([&](int k, int l, int i, int j, float x) {
+    if (filled.stores(k, l)) filled.at(k, l)(i, j) = x;
+  });
+  timing::measure(state, 1, [&] {
+    std::vector<own::Vec6> b(count, own::Vec6::Unit(0));
+    system = filled;
+    return system.factorise() && system.solve(b);
+  });
+}
+
 const bool added = [] {
+  benchmark::RegisterBenchmark("patch_solve/figure/dynsurf", solve_patches, false);
+  benchmark::RegisterBenchmark("patch_solve/figure/eigen", solve_patches, true);
   for (const Index vertices : {2'000, 40'000}) add_size(vertices);
   return true;
 }();

@@ -45,7 +45,7 @@ int main() try {
     const double error = (frame.vertices - ring(0, time).vertices).rowwise().norm().mean();
     std::cout << "frame " << t << ": " << frame.iterations << " iterations, error " << error
               << '\n';
-    if (frame.lost || error > 0.06 * time) return 1;  // The ring has travelled `time`.
+    if (frame.lost || error > 0.01 + 0.015 * time) return 1;  // The ring has travelled `time`.
   }
   return 0;
 } catch (const std::exception& error) {

@@ -1,7 +1,10 @@
-// Prints the tables of docs/tracking.md. It needs the real captures in DYNSURF_DATA.
+// Prints the tables of docs/tracking.md. It needs the real captures in DYNSURF_DATA. With the
+// arguments RAW TRUTH [STEP [TEMPLATE]], it scores that take instead.
 
 #include <dynsurf/io/file_sequence.hpp>
+#include <dynsurf/io/read_mesh.hpp>
 #include <dynsurf/track/forest_training.hpp>
+#include <dynsurf/track/take.hpp>
 #include <dynsurf/track/tracker.hpp>
 
 #include "pixel_error.hpp"
@@ -12,7 +15,6 @@
 #include <functional>
 #include <iomanip>
 #include <iostream>
-#include <numeric>
 
 namespace tracking_study {
 
@@ -39,27 +41,11 @@ Trial shuffled_vertices(const std::string& name) {
           }};
 }
 
-/// Points drawn evenly by area, afresh in each frame, with their faces' normals.
+/// Points drawn evenly by area, afresh in each frame, without normals.
 Trial random_points(const std::string& name, Index count) {
   const FileSequence<float> truth(capture(name));
   return {truth, [truth, count](const Tracker<float>& tracker, Index t) {
-            const auto [vertices, faces] = truth.mesh(t);
-            const detail::VertexView<double> view(vertices);
-            std::vector<double> areas(faces.rows());
-            for (Index f = 0; f < faces.rows(); ++f)
-              areas[f] = detail::area_vector(view, faces, f).norm();
-            std::partial_sum(areas.begin(), areas.end(), areas.begin());
-            Vertices<double> points(count, 3), normals(count, 3);
-            Random random(t);
-            for (Index i = 0; i < count; ++i) {
-              const Index f =
-                  std::ranges::lower_bound(areas, random.uniform(0, areas.back())) - areas.begin();
-              const double reach = std::sqrt(random.uniform()), side = random.uniform();
-              points.row(i) = (1 - reach) * view[faces(f, 0)] +
-                              reach * (side * view[faces(f, 1)] + (1 - side) * view[faces(f, 2)]);
-              normals.row(i) = detail::area_vector(view, faces, f).normalized();
-            }
-            return tracker.observe(points, normals);
+            return tracker.observe(Mesh<float>{scattered(truth.mesh(t), count, t), {}});
           }};
 }
 
@@ -91,7 +77,8 @@ void print_run(const std::string& name, const Trial& trial, const TrackOptions& 
     lost += frame.lost ? 1 : 0;
     if (t % 10 != 0 || trial.cameras.empty()) continue;
     ++views;
-    pixels += cli::pixel_error(trial.cameras, t, frame.vertices, trial.truth.faces());
+    pixels += cli::pixel_error(trial.cameras, static_cast<double>(t), frame.vertices,
+                               trial.truth.faces());
   }
   print(name, {1000 * error / frames, 1000 * worst, 1000 * farthest, iterations / frames, lost,
                pixels / views});
@@ -147,6 +134,38 @@ void print_forest(const std::string& name, const Trial& trial) {
   print_matches(name, trial, {.forest = forest});
 }
 
+/// Drift is how far a vertex has moved from the true vertex that was nearest to it in frame 0.
+void print_take(const std::vector<std::string>& arguments) {
+  const SequenceOptions options{
+      .frames = {.step = arguments.size() > 2 ? std::stoi(arguments[2]) : 1}, .allow_points = true};
+  const FileSequence<float> raw(arguments[0], options), truth(arguments[1], options);
+  TakeOptions settings;
+  if (arguments.size() > 3) settings.template_mesh = read_mesh(arguments[3]);
+  std::vector<Index> partners;
+  Vertices<float> offsets;
+  double mean = 0, rms = 0, lost = 0, unflagged = 0;
+  const auto read = [&](Index t) {
+    Mesh<float> mesh = raw.mesh(t);
+    return TakeFrame{std::move(mesh.vertices), std::move(mesh.faces)};
+  };
+  const auto score = [&](Index t, const TrackedFrame<double>& frame) {
+    const Vertices<float> found = frame.vertices.cast<float>(), all = truth.vertices(t);
+    for (Index v = 0; t == 0 && v < found.rows(); ++v) {
+      (all.rowwise() - found.row(v)).rowwise().squaredNorm().minCoeff(&partners.emplace_back());
+    }
+    const Vertices<float> apart = found - all(partners, Eigen::indexing::all);
+    if (t == 0) offsets = apart;
+    mean += (apart - offsets).rowwise().norm().mean();
+    rms += vertex_error(apart, offsets);
+    lost += frame.lost ? 1 : 0;
+    unflagged += !frame.lost && vertex_error(apart, offsets) > 0.06 ? 1 : 0;
+  };
+  track_take({raw.size(), read}, settings, [](const TakePlan&) {}, score);
+  const double scale = 1000 / static_cast<double>(raw.size());
+  print("mean and RMS drift in mm, lost, over 60 mm but not lost",
+        {scale * mean, scale * rms, lost, unflagged});
+}
+
 void print_all() {
   std::cout
       << "| Run | Vertex error, mm | Worst frame | Worst vertex | Iterations | Lost | Pixels |\n";
@@ -164,8 +183,8 @@ void print_all() {
 
 }  // namespace tracking_study
 
-int main() try {
-  tracking_study::print_all();
+int main(int argc, char** argv) try {
+  argc > 2 ? tracking_study::print_take({argv + 1, argv + argc}) : tracking_study::print_all();
   return 0;
 } catch (const std::exception& error) {
   std::cerr << error.what() << '\n';

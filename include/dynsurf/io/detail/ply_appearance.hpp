@@ -69,8 +69,8 @@ class PlyFormReader {
 
   static void append(std::string& bytes, const NumberType& type, double value) {
     type.visit([&]<class T>(T) {
-      constexpr double highest =
-          std::min<double>(std::numeric_limits<T>::max(), std::integral<T> ? 0x1p62 : 1e308);
+      constexpr double highest = std::min(static_cast<double>(std::numeric_limits<T>::max()),
+                                          std::integral<T> ? 0x1p62 : 1e308);
       const bool fits =
           value >= static_cast<double>(std::numeric_limits<T>::lowest()) && value <= highest;
       append_bytes(bytes, fits ? static_cast<T>(value) : T{});

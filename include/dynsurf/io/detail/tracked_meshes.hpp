@@ -82,6 +82,7 @@ class TrackedMeshes {
       keep = raw.frame_number(t).value_or(0) == raw.frame_number(t - 1).value_or(0) + 1;
     }
     std::vector<std::string> names;
+    names.reserve(raw.size());
     for (Index t = 0; t < raw.size(); ++t) {
       names.push_back(keep ? raw.path(t).stem().string()
                            : concat("frame_", std::setfill('0'), std::setw(4), t));

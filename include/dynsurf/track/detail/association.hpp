@@ -13,6 +13,8 @@ namespace dynsurf::detail::tracking {
 struct Weighting {
   float point_share;  ///< Of the point-to-point distance, beside that along the normal.
   float outside;      ///< A point of the frame so many units outside the surface counts half.
+  /// By default, normals 20° apart cost as much as a unit of distance: folds and limbs hold on.
+  MatchRule rule{0.5F, 16};
 };
 
 /// Shares out the observed points among the patches and an outlier class.
@@ -44,7 +46,8 @@ class Association {
     model.pose(points, poses, surface_);
     patches_.resize(model.size());
     terms_.resize(model.size());
-    parallel_for(model.size(), [&](Index k) { find_candidates(k, points, frame, variances[k]); });
+    parallel_for(model.size(),
+                 [&](Index k) { find_candidates(k, points, frame, weighting.rule, variances[k]); });
 
     totals_.assign(frame.packets().size(), Floats(hard_ ? 1e30F : outlier_density));
     for (const PatchState& patch : patches_) {
@@ -87,8 +90,6 @@ class Association {
   static constexpr float least_share = 0.02F;      // A packet that gives a patch less is skipped.
 
   static constexpr float own_falloff = 0.25F;  // A patch's own points look twice as far.
-  // Normals 20° apart cost as much as a unit of distance, which makes folds and limbs hold on.
-  static constexpr MatchRule rule{0.5F, 16};
 
   /// A packet of the frame, and its nearest points in one patch.
   struct Candidate {
@@ -104,7 +105,7 @@ class Association {
   };
 
   void find_candidates(Index k, const SkinnedPoints& points, const PointIndex& frame,
-                       float variance) {
+                       const MatchRule& rule, float variance) {
     PatchState& patch = patches_[k];
     patch.candidates.clear();
     Box box;
@@ -157,7 +158,7 @@ class Association {
           candidate.found.cost);
     }
     for (const Packet& own : points.of(k, surface_)) {
-      const Nearest found = frame.nearest(own, cutoff * variance, rule, patch.near);
+      const Nearest found = frame.nearest(own, cutoff * variance, weighting.rule, patch.near);
       if (!found.any()) continue;
       const Floats share = simd::exp(found.cost * Floats(-own_falloff / variance));
       add({own.point, own.normal}, found.gather(frame.packets()),

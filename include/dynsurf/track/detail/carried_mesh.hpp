@@ -14,16 +14,6 @@ struct Selection {
   std::vector<int> vertices, faces;  ///< Their numbers, ascending.
 };
 
-/// All the samples of the `chosen` pieces.
-[[nodiscard]] inline PointIndex index_of(const Scan& scan, const std::vector<bool>& chosen) {
-  Packets packets;
-  if (!scan.pieces.empty()) packets.reserve(scan.points.size() / packet_size + scan.pieces.size());
-  for (std::size_t i = 0; i < scan.pieces.size(); ++i) {
-    if (chosen[i]) append_packets(scan.pieces[i].samples, packets);
-  }
-  return PointIndex(std::move(packets));
-}
-
 /// For each of the scan's points, whether it is of the `chosen` pieces. Specks and vertices without
 /// a normal are, if they lie on those.
 [[nodiscard]] inline std::vector<bool> points_of(const Scan& scan,

@@ -32,10 +32,9 @@ class Engine {
 
   /// A sheet has no inside to tell its front by, so it takes the side that the template shows.
   void match_sides(PreparedFrame& frame, const Poses& poses) const {
-    constexpr float open = 0.4F;  // The mean normal of a half sphere is 0.5 long.
     if (frame.scan.pieces.empty()) return;
     const Point seen = frame.scan.pieces[0].totals.mean_normal;
-    if (std::min(norm(seen), norm(model_.totals.mean_normal)) < open) return;
+    if (std::min(norm(seen), norm(model_.totals.mean_normal)) < open_surface) return;
     if (dot(SurfaceTotals(model_.patches.centres(poses)).mean_normal, seen) >= 0) return;
     frame.scan.reverse();
     frame.pieces = {frame.scan.pieces.begin(), frame.scan.pieces.end()};
@@ -52,7 +51,7 @@ class Engine {
   Selection carry(const PreparedFrame& frame, const Faces& faces, const PatchFit& placed);
 
  private:
-  static const TrackOptions& checked(const TrackOptions& options) {
+  static TrackOptions checked(const TrackOptions& options) {
     require(options.patches >= 1 && options.patches <= 2000, "the patch count is ", options.patches,
             ", not 1 to 2000");
     require(options.rigidity >= 0.01 && options.rigidity <= 100, "the rigidity is ",

@@ -81,7 +81,8 @@ template <class = void>
   float least = area, passed = 0;
   std::vector<Slab> tried;
   for (const Sample& seed : samples) {
-    if ((passed += seed.area) < area / tries) continue;
+    passed += seed.area;
+    if (passed < area / tries) continue;
     passed = 0;
     if (std::ranges::any_of(tried, [&](const Slab& slab) { return slab.holds(seed); })) continue;
     Slab slab{seed.point, seed.normal, thickness * std::sqrt(area)};

@@ -48,6 +48,7 @@ class PatchModel {
     }
     coarse_ = skinned(patches, coarse_points);
     fine_ = skinned(patches, fine_points);
+    whole_ = skinned(patches, std::numeric_limits<int>::max());
     rim_ = skinned(rims, coarse_points);
     pair_up();
   }
@@ -61,6 +62,7 @@ class PatchModel {
   [[nodiscard]] const std::vector<PatchPair>& pairs() const { return pairs_; }
   [[nodiscard]] const SkinnedPoints& coarse() const { return coarse_; }
   [[nodiscard]] const SkinnedPoints& fine() const { return fine_; }
+  [[nodiscard]] const SkinnedPoints& whole() const { return whole_; }
   [[nodiscard]] const SkinnedPoints& rim() const { return rim_; }
 
   /// Where patch k alone takes the template point `point`.
@@ -197,7 +199,7 @@ class PatchModel {
   float area_ = 0;
   std::vector<std::vector<int>> neighbours_;
   std::vector<PatchPair> pairs_;
-  SkinnedPoints coarse_, fine_, rim_;
+  SkinnedPoints coarse_, fine_, whole_, rim_;
 };
 
 }  // namespace dynsurf::detail::tracking

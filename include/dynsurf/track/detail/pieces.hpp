@@ -14,6 +14,9 @@ namespace dynsurf::detail::tracking {
 /// the edge of a mesh of 10,000 vertices. So nothing depends on the input's unit or density.
 inline constexpr float body_area = 80 * 80;
 
+/// A surface whose mean normal is longer than this is a sheet. A half sphere's is 0.5 long.
+inline constexpr float open_surface = 0.4F;
+
 /// A connected part of a frame.
 struct Piece {
   Samples samples;  ///< Sorted.

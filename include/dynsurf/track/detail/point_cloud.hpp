@@ -129,7 +129,7 @@ class PointCloudSurface {
     // Both sides of a sheet are seen alike, so a slight lean towards one of them decides.
     const Moments moments = moments_of(samples_);
     const Point lean = 0.05F * principal_axes(moments.scatter).z;
-    for (std::size_t i = 0; i < votes.size(); ++i) votes[i] = lean;
+    std::ranges::fill(votes, lean);
     for (const Point& direction :
          {Point{1, 0, 0}, {0, 1, 0}, {0, 0, 1}, {1, 1, 1}, {-1, 1, 1}, {1, -1, 1}, {1, 1, -1}}) {
       add_visibility(normalised(direction), moments, votes);

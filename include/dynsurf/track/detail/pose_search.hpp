@@ -62,6 +62,9 @@ class PoseSearch {
       run_ = 0;
       return {{last_}, std::move(trial.target.chosen), std::move(why)};
     }
+    if (scan.points.size() == model.mesh.samples.size()) {
+      trial.target.same_points = index_of(scan, trial.target.chosen);
+    }
     if (detector_) {
       search_by_detection(trial);
     } else {
@@ -162,10 +165,8 @@ class PoseSearch {
     attempt_transport(trial, plain, centred(trial, trusted_), trusted_);
     if (in_doubt(trial) && run_ >= 2) attempt_transport(trial, plain, expected, trusted_);
     if (in_doubt(trial)) attempt_transport(trial, plain, upright(), patches.rest());
-    if (!in_doubt(trial)) return;
-
     // An unknown pose needs its orientation before its limbs.
-    if (!placed_) attempt_turned(trial, plain, 4);
+    if (!placed_) attempt_turned(trial, plain, 6);
     if (!in_doubt(trial)) return;
     if (!limbs_) limbs_.emplace(patches, trial.model.mesh.patch_of, trial.model.bodies);
     for (const TransportProblem& problem :

@@ -103,6 +103,7 @@ class Registration {
     const float passed = start.confirmed ? 7 * doubt * doubt : 0;
     const float elastic = least_elastic + (elastic_slope + elastic_growth * doubt) * doubt - passed;
 
+    const bool sheet = norm(target.totals.mean_normal) > open_surface;
     const auto iterate = [&](const Stage& stage, const SkinnedPoints& points,
                              const PointIndex& frame) {
       for (int done = 0; done < stage.most && result.iterations < max_iterations_; ++done) {
@@ -113,7 +114,9 @@ class Registration {
         const Rigidity rigidity{
             rigidity_ * elastic,
             rigidity_ * (stage.viscous + viscous_per_variance * std::max(mean - 1, 0.F))};
-        association_.run(model, points, result.poses, frame, stage.weighting, variances);
+        association_.run(model, points, result.poses, frame,
+                         sheet ? sheet_weighting : stage.weighting, variances);
+        add_rims(model, target, result.poses, association_.terms());
         add_anchors(model, start.anchors, result.poses, anchoring, association_.terms());
         const float moved = solver_.step(model, association_.terms(), rigidity, result.poses,
                                          stage.extrapolate && done >= 2);
@@ -125,7 +128,11 @@ class Registration {
     Stage fine = fine_stage;
     fine.viscous += passed;
     fine.tolerance += tolerance_per_noise * noise;
-    result.converged = iterate(fine, model.fine(), target.fine);
+    if (target.same_points.packets().empty()) {
+      result.converged = iterate(fine, model.fine(), target.fine);
+    } else {
+      result.converged = iterate(locking_stage, model.whole(), target.same_points);
+    }
     result.noise = association_.noise();
     result.unsupported = unsupported(model, result.poses, target);
     result.misfit = Misfit(model, result.poses, target);
@@ -163,6 +170,9 @@ class Registration {
   // the patches. At the end, a bulge of 2 cm outside the surface counts half: it may be a hull's.
   static constexpr Stage coarse_stage{6, 0.6F, 10, false, {0.02F, 1e3F}};
   static constexpr Stage fine_stage{1.5F, 0.1F, 6, true, {0.01F, 1}};
+  static constexpr Stage locking_stage{1.5F, 0.07F, 10, true, {0.1F, 1e3F}};
+  // Waves travel over a sheet, which must not go with them.
+  static constexpr Weighting sheet_weighting{0.2F, 1e3F, {0.5F, 1}};
   static constexpr float tolerance_per_noise = 0.4F;
   static constexpr float viscous_per_variance = 4;
   // Cloth stretches and slides, so the elastic stiffness is 0.15 on a clean scan, but 3.5 on a
@@ -193,6 +203,27 @@ class Registration {
       area += packet.area * (Floats(1.F) - in_hole(packet, target.coarse, target.rim));
     }
     return sum(area) / body_area;
+  }
+
+  /// Holds the rim of an open surface to the frame's, which is all that keeps a sheet from sliding
+  /// with its waves. Rims that mostly do not meet are those of holes, and are let go.
+  static void add_rims(const PatchModel& model, const Target& target, const Poses& poses,
+                       std::vector<DataTerm>& terms) {
+    constexpr float most = 0.75F, weight = 4;
+    if (target.rim.packets().empty()) return;
+    const Packets rim = model.posed(model.rim(), poses);
+    if (share_near(rim, target.rim, reach, {}) < most) return;
+    for (int k = 0; k < model.size(); ++k) {
+      for (const Packet& own : model.rim().of(k, rim)) {
+        const Nearest found = target.rim.nearest(own, reach * reach, {});
+        const Points offsets = found.gather(target.rim.packets()).point - own.point;
+        for (int i = 0; i < own.size; ++i) {
+          if (found.place_of(i) < 0) continue;
+          terms[k].add(lane(own.point, i) - poses[k].centre, lane(offsets, i),
+                       weight * lane(own.area, i));
+        }
+      }
+    }
   }
 
   static void add_anchors(const PatchModel& model, const Anchors& anchors, const Poses& poses,

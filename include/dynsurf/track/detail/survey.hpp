@@ -51,7 +51,8 @@ class Survey {
       const RawSurface raw = frames_(first_);
       if (raw.vertices.size() == 0) continue;
       units_ = units_around(raw.vertices);
-      if (!(scans_[first_] = make_scan(raw, units_, floor_)).pieces.empty()) break;
+      scans_[first_] = make_scan(raw, units_, floor_);
+      if (!scans_[first_].pieces.empty()) break;
       scans_.clear();
     }
     require(first_ < size_, "nothing was reconstructed in any of the ", size_, " frames");
@@ -151,8 +152,10 @@ class Survey {
 
   /// The first, the middle and the last frame.
   [[nodiscard]] std::vector<Index> probes() const {
-    std::vector<Index> all{first_, (first_ + size_ - 1) / 2, size_ - 1};
-    all.erase(std::unique(all.begin(), all.end()), all.end());
+    std::vector<Index> all{first_};
+    for (const Index t : {(first_ + size_ - 1) / 2, size_ - 1}) {
+      if (t > all.back()) all.push_back(t);
+    }
     return all;
   }
 

@@ -34,6 +34,9 @@ struct Target {
   Samples sparse;            ///< The samples of `coarse`.
   SurfaceTotals totals;
   PointIndex coarse, fine, rim;
+  /// All the points, if the frame has exactly as many as the template: they are then likely to be
+  /// the same points of the surface, and worth locking on to.
+  PointIndex same_points{};
 
   Target() = default;
 
@@ -52,6 +55,16 @@ struct Target {
     rim = PointIndex(std::move(edge));
   }
 };
+
+/// All the samples of the `chosen` pieces.
+[[nodiscard]] inline PointIndex index_of(const Scan& scan, const std::vector<bool>& chosen) {
+  Packets packets;
+  if (!scan.pieces.empty()) packets.reserve(scan.points.size() / packet_size + scan.pieces.size());
+  for (std::size_t i = 0; i < scan.pieces.size(); ++i) {
+    if (chosen[i]) append_packets(scan.pieces[i].samples, packets);
+  }
+  return PointIndex(std::move(packets));
+}
 
 /// Adds to `chosen` the pieces that lie on `surface`, and returns their area. A shoe does, but
 /// not a prop or litter.

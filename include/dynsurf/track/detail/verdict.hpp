@@ -44,13 +44,13 @@ class FitHistory {
     if (misfit.stray > most_stray) {
       return concat(percent(misfit.stray), " of the template is far from the frame");
     }
+    if (misfit.unexplained > most_unexplained) {
+      return "most of the frame is not the template's shape or size";
+    }
     if (misplaced(fit, 1)) {
       return concat("a part is misplaced: ", percent(misfit.unexplained),
                     " of the frame is left uncovered, and ", percent(fit.unsupported),
                     " of the template has no surface of its own");
-    }
-    if (misfit.unexplained > most_unexplained) {
-      return concat(percent(misfit.unexplained), " of the frame is not the template's shape");
     }
     if (misfit.strain > most_strain || misfit.stretch > most_stretch) {
       return "the template is stretched or twisted to cover the frame";
