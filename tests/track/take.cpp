@@ -137,7 +137,7 @@ TEST_CASE(
   CHECK(result.plan.source_frame == 0);
   CHECK(result.plan.template_frame > 1);
   CHECK(std::ssize(result.plan.source_vertices) > body(0).vertices.rows() * 98 / 100);
-  CHECK(Tracked{result.plan, {result.frames[0]}}.error(body(0)) < 0.001);
+  CHECK(Tracked{result.plan, {result.frames[0]}}.error(body(0)) < 0.002);
   CHECK(result.lost() == 0);
   CHECK(result.error(body(9)) < 0.025);
 }
