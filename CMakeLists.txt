@@ -22,6 +22,7 @@ target_include_directories(dynsurf_headers INTERFACE
   $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 set_target_properties(dynsurf_headers PROPERTIES EXPORT_NAME headers)
 
+set(dynsurf_components compiled)  # With it, all the others.
 set(dynsurf_source_folder ${PROJECT_SOURCE_DIR}/src)
 include(cmake/dynsurfComponents.cmake)
 if(NOT dynsurf_dynsurf_FOUND)

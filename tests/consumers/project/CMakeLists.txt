@@ -8,6 +8,12 @@ endif()
 
 if(VIA STREQUAL package)
   find_package(dynsurf 0.1 REQUIRED COMPONENTS ${COMPONENT})
+  if(NOT COMPONENT)
+    # Names that only another component needs are free for the project's own use.
+    foreach(name nlohmann_json::nlohmann_json nanoflann::nanoflann Boost::headers libsvm::svm)
+      add_library(${name} INTERFACE IMPORTED)
+    endforeach()
+  endif()
 elseif(VIA STREQUAL fetch)
   include(FetchContent)
   FetchContent_Declare(dynsurf GIT_REPOSITORY ${SOURCE} GIT_TAG main)

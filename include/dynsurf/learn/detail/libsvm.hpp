@@ -5,10 +5,10 @@
 #include <dynsurf/core/detail/memory.hpp>
 #include <dynsurf/learn/svm.hpp>
 
-#if __has_include(<libsvm/svm.h>)
-#include <libsvm/svm.h>
-#else
+#if __has_include(<svm.h>)
 #include <svm.h>
+#else
+#include <libsvm/svm.h>
 #endif
 
 #include <memory>
