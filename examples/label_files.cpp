@@ -7,10 +7,7 @@
 #include <iostream>
 
 int main(int argc, char** argv) try {
-  if (argc != 4) {
-    std::cout << "usage: label_files SEQ MODEL OUT.csv\n";
-    return argc == 1 ? 0 : 2;
-  }
+  if (argc != 4) throw std::invalid_argument("usage: label_files SEQ MODEL OUT.csv");
   const auto model = dynsurf::read_model(argv[2]);
   dynsurf::Capture capture(argv[1], {.warn = [](const auto& text) { std::cerr << text << '\n'; }});
   const auto signals = capture.measure(model.feature, {.patches = model.patches});

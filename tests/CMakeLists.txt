@@ -20,12 +20,14 @@ function(dynsurf_tests name)
 endfunction()
 
 dynsurf_tests(numerics core cluster bag learn dynamics)
+dynsurf_tests(series series)
 dynsurf_tests(meshes mesh geometry io render figure report)
 target_link_libraries(test_meshes PRIVATE dynsurf_report)
 dynsurf_tests(surfaces track surface command captures)
 
 add_test(NAME captures COMMAND test_surfaces [captures])
-set_tests_properties(captures PROPERTIES SKIP_REGULAR_EXPRESSION "DYNSURF_DATA is not set")
+add_test(NAME captures.series COMMAND test_series [captures])
+set_tests_properties(captures captures.series PROPERTIES SKIP_REGULAR_EXPRESSION "DYNSURF_DATA is not set")
 
 # The mesh adaptors are tested where their libraries are installed. Clang 19 cannot read CGAL 5.5.
 find_path(DYNSURF_CGAL_INCLUDE_DIR CGAL/Surface_mesh.h)

@@ -5,6 +5,7 @@
 
 #include "fuzz/model.hpp"
 #include "fuzz/readers.hpp"
+#include "fuzz/series.hpp"
 #include "fuzz/system.hpp"
 #include "fuzz/tracking.hpp"
 
@@ -18,6 +19,7 @@ const fuzz::Target& chosen_target() {
     targets.push_back(fuzz::model_target());
     targets.push_back(fuzz::system_target());
     for (const fuzz::Target& target : fuzz::tracking_targets()) targets.push_back(target);
+    for (const fuzz::Target& target : fuzz::series_targets()) targets.push_back(target);
     const char* const name = std::getenv("FUZZ_TARGET");
     for (const fuzz::Target& target : targets) {
       if (name != nullptr && target.name == name) return target;

@@ -7,7 +7,6 @@
 #include <dynsurf/core/parallel.hpp>
 
 #include <algorithm>
-#include <array>
 #include <concepts>
 #include <limits>
 #include <span>
@@ -37,25 +36,24 @@ struct BagDistances {
     return chunk_count(count, lane_count<Lanes<float>>) * lane_count<Lanes<float>>;
   }
 
-  /// Calls `use(item, word)` with each item's nearest word; the first of them in a tie.
-  template <std::invocable<Index, Index> Use>
-  void for_each_nearest(const Use& use) const {
+  /// Per item, its nearest word; the first of them in a tie.
+  [[nodiscard]] std::vector<int> nearest_words() const {
     using L = Lanes<float>;
+    std::vector<int> found(padded.rows());
     for (Index first = 0; first < items; first += lane_count<L>) {
-      L least(std::numeric_limits<float>::infinity());
+      const float* column = padded.data() + first;
+      L least = simd::load<L>(column);
       L nearest(0);
       L word(0);
-      for (Index k = 0; k < words(); ++k, word += L(1)) {
-        const L distance = simd::load<L>(padded.data() + k * padded.rows() + first);
-        nearest = simd::select(distance < least, word, nearest);
+      for (Index k = 1; k < words(); ++k) {
+        const L distance = simd::load<L>(column += padded.rows());
+        nearest = simd::select(distance < least, word += L(1), nearest);
         least = simd::min(least, distance);
       }
-      std::array<float, lane_count<L>> found;
-      simd::store(found.data(), nearest);
-      for (Index i = first; i < std::min(first + lane_count<L>, items); ++i) {
-        use(i, static_cast<Index>(found[i - first]));
-      }
+      xsimd::to_int(nearest).store_unaligned(&found[first]);
     }
+    found.resize(items);
+    return found;
   }
 };
 
@@ -78,39 +76,35 @@ struct ShareAndMatch {
   [[nodiscard]] Vector<float> operator()(const Bag& bag) const {
     using L = Lanes<float>;
     const Index words = bag.words();
-    Vector<float> features = Vector<float>::Zero(2 * words);
-    bag.for_each_nearest([&](Index item, Index word) {
-      features[word] += bag.frequency.empty() ? 1 : static_cast<float>(bag.frequency[item]);
-    });
+    const Index padded = BagDistances::padded_rows(words);
+    const std::vector<int> nearest = bag.nearest_words();
+    std::vector<int> counts(words);
+    for (const int word : nearest) ++counts[word];
+    Vector<float> features(words + padded);  // With room for whole registers.
+    float* const shares = features.data();
+    float* const matches = shares + words;
+    std::fill(matches, matches + padded, 1.0F);
+    const float each = bag.frequency.empty() ? 1 / static_cast<float>(bag.items) : 0;
+    for (Index k = 0; k < words; ++k) shares[k] = each * static_cast<float>(counts[k]);
+    for (std::size_t i = 0; i < bag.frequency.size(); ++i)
+      shares[nearest[i]] += static_cast<float>(bag.frequency[i]);
+    for (Index k = 0; k < words; k += lane_count<L>)
+      simd::store(shares + k, simd::sqrt(simd::load<L>(shares + k)));
+
+    const float* next = bag.padded.data();
     for (Index k = 0; k < words; ++k) {
       L least(std::numeric_limits<float>::max() / 2);
-      for (Index i = 0; i < bag.items; i += lane_count<L>) {
-        least = simd::min(least, simd::load<L>(bag.padded.data() + k * bag.padded.rows() + i));
+      for (Index i = 0; i < bag.padded.rows(); i += lane_count<L>, next += lane_count<L>) {
+        least = simd::min(least, simd::load<L>(next));
       }
-      features[words + k] = simd::unpack(least).minCoeff();
+      matches[k] = simd::unpack(least).minCoeff();
     }
-    const float whole = bag.frequency.empty() ? static_cast<float>(bag.items) : 1;
     const auto floor = static_cast<float>(resolution * bag.typical_distance);
-    transform({features.data(), std::size_t(words)},
-              [&](L count) { return simd::sqrt(count / whole); });
-    transform({features.data() + words, std::size_t(words)},
-              [&](L least) { return simd::log(least + (floor > 0 ? floor : 1)); });
-    return features;
-  }
-
- private:
-  template <class Function>
-  static void transform(std::span<float> values, const Function& function) {
-    using L = Lanes<float>;
-    for (Index i = 0; i < std::ssize(values); i += lane_count<L>) {
-      const Index count = std::min(lane_count<L>, std::ssize(values) - i);
-      std::array<float, lane_count<L>> some{};
-      const bool whole = count == lane_count<L>;
-      if (!whole) std::copy_n(&values[i], count, some.data());
-      float* const place = whole ? &values[i] : some.data();
-      simd::store(place, function(simd::load<L>(place)));
-      if (!whole) std::copy_n(some.data(), count, &values[i]);
+    for (Index k = 0; k < words; k += lane_count<L>) {
+      simd::store(matches + k, simd::log(simd::load<L>(matches + k) + (floor > 0 ? floor : 1)));
     }
+    if (padded > words) features.conservativeResize(2 * words);
+    return features;
   }
 };
 
@@ -119,10 +113,11 @@ namespace detail {
 /// The `BagDistances` of `items` items, in `storage`, where `distance(item, word)` gives them.
 template <class Codebook, std::invocable<Index, Index> Distance>
 [[nodiscard]] BagDistances gather_bag(const Codebook& codebook, Index items,
-                                      const Distance& distance, std::vector<float>& storage) {
+                                      const Distance& distance, Vector<float>& storage) {
   const Index rows = BagDistances::padded_rows(items);
   const Index words = std::ssize(codebook.words);
-  storage.assign(rows * words, std::numeric_limits<float>::infinity());
+  if (storage.size() < rows * words) storage.resize(rows * words);
+  std::fill_n(storage.data(), rows * words, std::numeric_limits<float>::infinity());
   for (Index k = 0; k < words; ++k) {
     for (Index i = 0; i < items; ++i) storage[k * rows + i] = static_cast<float>(distance(i, k));
   }
@@ -142,7 +137,7 @@ void store_features(const W& weighting, const BagDistances& bag, std::span<float
 /// How many features `weighting` makes of a bag over `codebook`.
 template <Weighting W, class Codebook>
 [[nodiscard]] Index feature_count(const W& weighting, const Codebook& codebook) {
-  std::vector<float> storage;
+  Vector<float> storage;
   return Vector<float>(weighting(gather_bag(
                            codebook, 1, [](Index, Index) { return 0; }, storage)))
       .size();

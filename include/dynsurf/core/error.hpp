@@ -7,6 +7,7 @@
 #include <sstream>
 #include <stdexcept>
 #include <string>
+#include <type_traits>
 
 namespace dynsurf {
 
@@ -44,22 +45,17 @@ class Part {
   explicit Part(const T& value)
       : value_(&value),
         write_([](std::ostream& out, const void* part) { out << *static_cast<const T*>(part); }) {}
-  explicit Part(std::ios_base& (&manipulator)(std::ios_base&)) : manipulator_(&manipulator) {}
-  explicit Part(const char* text)
-      : value_(text),
-        write_([](std::ostream& out, const void* part) { out << static_cast<const char*>(part); }) {
-  }
 
-  void write(std::ostream& out) const {
-    if (manipulator_ == nullptr) return write_(out, value_);
-    out << manipulator_;
-  }
+  void write(std::ostream& out) const { write_(out, value_); }
 
  private:
-  const void* value_ = nullptr;
-  void (*write_)(std::ostream&, const void*) = nullptr;
-  std::ios_base& (*manipulator_)(std::ios_base&) = nullptr;
+  const void* value_;
+  void (*write_)(std::ostream&, const void*);
 };
+
+/// Texts of all lengths as one type, and a manipulator as a pointer.
+template <class T>
+using Decayed = const std::decay_t<const T>&;
 
 [[nodiscard, gnu::noinline]] inline std::string join(std::initializer_list<Part> parts) {
   std::ostringstream text;
@@ -71,20 +67,25 @@ class Part {
 /// The parts, streamed one after another, whatever the process's locale.
 template <class... Parts>
 [[nodiscard]] std::string concat(const Parts&... parts) {
-  return join({Part(parts)...});
+  return join({Part(static_cast<Decayed<Parts>>(parts))...});
+}
+
+template <class Failure>
+[[noreturn, gnu::cold, gnu::noinline]] void throw_joined(std::initializer_list<Part> parts) {
+  throw Failure(join(parts));
 }
 
 /// Throws a `Failure` whose message is the parts.
 template <class Failure = InvalidInput, class... Parts>
 [[noreturn, gnu::cold]] void fail(const Parts&... parts) {
-  throw Failure(concat(parts...));
+  throw_joined<Failure>({Part(static_cast<Decayed<Parts>>(parts))...});
 }
 
 /// Throws `InvalidInput` unless `holds`. The message is only built on failure.
 template <class... Parts>
 void require(bool holds, const Parts&... parts) {
   if (!holds) [[unlikely]] {
-    fail(parts...);
+    fail(static_cast<Decayed<Parts>>(parts)...);
   }
 }
 

@@ -6,10 +6,19 @@
 
 #include <dynsurf/core/types.hpp>
 
+#include <xsimd/config/xsimd_config.hpp>
+
+#if defined(XSIMD_NO_SUPPORTED_ARCHITECTURE) || (XSIMD_WITH_NEON && !XSIMD_WITH_NEON64)
+#error \
+    "dynsurf needs SIMD registers of doubles, as x86-64 and 64-bit ARM have, but 32-bit ARM has not"
+#endif
+
 #include <xsimd/xsimd.hpp>
 
+#include <array>
 #include <cmath>
 #include <concepts>
+#include <numeric>
 #include <type_traits>
 
 namespace dynsurf {
@@ -97,6 +106,17 @@ void store(LaneScalar<L>* to, const L& lanes) {
   } else {
     lanes.store_unaligned(to);
   }
+}
+
+/// 0, 1, 2... in the lanes.
+template <Lane L>
+[[nodiscard]] L lane_numbers() {
+  static constexpr auto numbers = [] {
+    std::array<LaneScalar<L>, lane_count<L>> counting{};
+    std::iota(counting.begin(), counting.end(), 0);
+    return counting;
+  }();
+  return load<L>(numbers.data());
 }
 
 /// The lanes as an Eigen array, to read them one by one or reduce them (`.sum()`, `.minCoeff()`).

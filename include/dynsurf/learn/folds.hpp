@@ -5,8 +5,8 @@
 #include <dynsurf/learn/scores.hpp>
 
 #include <algorithm>
-#include <map>
 #include <span>
+#include <utility>
 #include <vector>
 
 namespace dynsurf {
@@ -31,22 +31,33 @@ template <class = void>
                                              std::span<const int> groups,
                                              const std::vector<std::vector<Index>>& members,
                                              int& count) {
-  std::map<int, std::vector<Index>> by_name;
-  for (Index i = 0; i < std::ssize(groups); ++i) by_name[groups[i]].push_back(i);
-  std::multimap<Index, const std::vector<Index>*> by_size;
-  for (const auto& [name, group] : by_name) by_size.emplace(-std::ssize(group), &group);
-  if (by_name.size() > 1) count = std::min(count, static_cast<int>(by_name.size()));
+  std::vector<std::pair<Index, Index>> by_name;  // Groups and samples.
+  for (Index i = 0; i < std::ssize(groups); ++i) by_name.emplace_back(groups[i], i);
+  std::sort(by_name.begin(), by_name.end());
+  std::vector<std::pair<Index, Index>> by_size;  // Negated sizes, and starts in `by_name`.
+  for (Index i = 0; i < std::ssize(by_name); ++i) {
+    if (i == 0 || by_name[i].first != by_name[i - 1].first) by_size.emplace_back(0, i);
+    --by_size.back().first;
+  }
+  std::sort(by_size.begin(), by_size.end());
+  if (by_size.size() > 1) count = std::min(count, static_cast<int>(by_size.size()));
 
   std::vector<int> folds(labels.size());
-  Matrix<double> shares = Matrix<double>::Zero(count, std::ssize(members));
-  for (const auto& [size, group] : by_size) {
-    Vector<double> overlap = 1e-9 * shares.rowwise().sum();  // A tie goes to the emptier fold.
-    for (const Index i : *group) overlap += shares.col(labels[i]);
-    int fold = 0;
-    overlap.minCoeff(&fold);
-    for (const Index i : *group) {
-      folds[i] = fold;
-      shares(fold, labels[i]) += 1 / static_cast<double>(members[labels[i]].size());
+  std::vector<double> shares(count * members.size());  // By class, then fold.
+  std::vector<double> loads(count);                    // A tie goes to the emptier fold.
+  for (const auto& [size, start] : by_size) {
+    const std::span group(&by_name[start], -size);
+    std::vector<double> overlap = loads;
+    for (const auto& [name, i] : group) {
+      for (Index fold = 0; fold < count; ++fold)
+        overlap[fold] += shares[Index{labels[i]} * count + fold];
+    }
+    const Index fold = std::min_element(overlap.begin(), overlap.end()) - overlap.begin();
+    for (const auto& [name, i] : group) {
+      const double share = 1 / static_cast<double>(members[labels[i]].size());
+      folds[i] = static_cast<int>(fold);
+      shares[Index{labels[i]} * count + fold] += share;
+      loads[fold] += 1e-9 * share;
     }
   }
   return folds;

@@ -4,6 +4,7 @@
 
 #include <dynsurf/core/random.hpp>
 #include <dynsurf/learn/detail/ridge_regression.hpp>
+#include <dynsurf/learn/learner.hpp>
 
 #include <algorithm>
 #include <limits>
@@ -37,10 +38,11 @@ struct LinearClassifier {
     require(features.cols() == mean.size(), "there are ", features.cols(),
             " features, but the classifier learnt from ", mean.size());
     Matrix<double> all(features.rows(), bias.size());
-    parallel_chunks(features.rows(), 24, [&](Index begin, Index end) {
+    parallel_chunks(features.rows(), 12, [&](Index begin, Index end) {
       Matrix<Scalar> centred(mean.size(), end - begin);
-      for (Index i = begin; i < end; ++i)
-        centred.col(i - begin) = features.row(i).transpose() - mean;
+      std::copy_n(features.data() + begin * mean.size(), centred.size(), centred.data());
+      for (Index i = 0; i < centred.cols(); ++i)
+        detail::add_scaled<Scalar>(centred.data() + i * mean.size(), -1, mean.data(), mean.size());
       const Matrix<Scalar> some = detail::inner_products<Scalar>(centred, weights);
       for (Index k = 0; k < all.cols(); ++k) {
         const double base = counts[k] > 0 ? bias[k] : -std::numeric_limits<double>::infinity();
@@ -89,7 +91,7 @@ struct RidgeLearner {
     const Index count = features.rows();
     const int classes = detail::class_count(labels, count);
     const auto indicators = [&](Samples samples) {
-      Matrix<Scalar> targets = Matrix<Scalar>::Zero(std::ssize(samples), classes);
+      Matrix<Scalar> targets = detail::zeros<Scalar>(std::ssize(samples), classes);
       for (Index i = 0; i < targets.rows(); ++i) targets(i, labels[samples[i]]) = 1;
       return targets;
     };
@@ -124,7 +126,9 @@ struct RidgeLearner {
       ProgressCounter counter(context.progress, "learning", Index{2} * Solver::max_passes);
       held = Samples(all).last(std::min(chunk_count(count, 10), exact_samples));
       const Samples rest = Samples(all).first(all.size() - held.size());
-      if (rest.size() < few.size()) weights.setZero();  // Those weights have seen some of `held`.
+      if (rest.size() < few.size())
+        weights = detail::zeros<Scalar>(weights.rows(),
+                                        classes);  // Those weights have seen some of `held`.
       solver.solve(rest, indicators(rest), weights, counter);
       held_scores = classifier_of(weights).scores(detail::rows_of(features, held));
       solver.solve(all, indicators(all), weights, counter);

@@ -127,6 +127,8 @@ struct ArDistance {
   /// The work that one system needs only once.
   /// @throws InvalidInput if a weight is negative.
   [[nodiscard]] Point prepare(const ArSystem& system) const {
+    require(system.terms.rows() >= 4 && system.terms.rows() % 2 == 0, "a system has ",
+            system.terms.rows(), " terms a channel");
     const std::array<float, 5> factors = scales();
     Point point{std::vector<float>(system.terms.size() + 1)};
     for_each_coordinate(system.order(), system.terms.cols(), [&](Index d, Index term) {
@@ -180,14 +182,14 @@ struct ArDistance {
         square += value * value;
       });
       simd::store(&packed(i, packed.cols() - 1),
-                  simd::select(detail::lane_numbers() < L(static_cast<float>(count - i)), square,
+                  simd::select(simd::lane_numbers<L>() < L(static_cast<float>(count - i)), square,
                                L(std::numeric_limits<float>::infinity())));
     }
     return packed;
   }
 
   /// The distances from `one` to the first `out.size()` of `many`, as inner products.
-  void batch(const Point& one, const Pack& many, std::span<float> out) const {
+  EIGEN_ALWAYS_INLINE void batch(const Point& one, const Pack& many, std::span<float> out) const {
     constexpr Index lanes = lane_count<L>;
     require_alike(one, many.cols() - 1);
     Index i = 0;

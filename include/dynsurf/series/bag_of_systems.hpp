@@ -129,7 +129,7 @@ struct SystemBags {
     std::vector<Index> firsts{0};
     for (const Systems& own : signals) firsts.push_back(firsts.back() + std::ssize(own.systems));
     parallel_chunks(std::ssize(signals), 32, [&](Index begin, Index end) {
-      std::vector<float> storage;
+      Vector<float> storage;
       for (Index i = begin; i < end; ++i) {
         const auto own = [&](Index item, Index word) { return distances(word, firsts[i] + item); };
         BagDistances bag = detail::gather_bag(codebook, firsts[i + 1] - firsts[i], own, storage);
@@ -137,9 +137,10 @@ struct SystemBags {
         detail::store_features(weighting, bag,
                                {&result.features(i, 0), static_cast<std::size_t>(width)});
         double novelty = 0;
-        bag.for_each_nearest([&](Index item, Index word) {
+        for (Index item = 0; const int word : bag.nearest_words()) {
           novelty += bag.share(item) * std::min<double>(own(item, word), codebook.max_distance);
-        });
+          ++item;
+        }
         result.novelty[i] = static_cast<float>(novelty);
       }
     });

@@ -70,11 +70,11 @@ struct WindowCodebooks {
 template <Weighting W = ShareAndMatch>
 struct WindowBags {
   W weighting{};          ///< From a bag to its features.
-  Index codebooks = 160;  ///< Time and accuracy rise with them.
+  Index codebooks = 128;  ///< Time and accuracy rise with them.
   Index words = 32;       ///< In each: the medoids of a sample of four times as many windows.
-  Index windows = 128;    ///< About how many a signal gives, and more beyond 1,024 frames.
+  Index windows = 128;  ///< About how many 512 frames give. They grow with the length's cube root.
   /// The orders, of 2, 4 and 8, and numbers of samples, up to 64, to draw from.
-  std::vector<std::pair<Index, Index>> shapes{{2, 4}, {4, 8}, {4, 16}, {8, 16}, {8, 32}};
+  std::vector<std::pair<Index, Index>> shapes{{2, 4}, {4, 8}, {4, 16}, {8, 32}};
   double reach = 0.75;       ///< The longest window, as a share of the median signal.
   double differenced = 0.5;  ///< The chance that a codebook sees changes in place of values.
   double smoothed = 0.7;     ///< That a sample is the mean of about as many frames as the dilation.

@@ -14,13 +14,6 @@
 
 namespace dynsurf::detail {
 
-/// 0, 1, 2, …
-inline Wide lane_numbers() {
-  static constexpr std::array<double, 16> numbers{0, 1, 2,  3,  4,  5,  6,  7,
-                                                  8, 9, 10, 11, 12, 13, 14, 15};
-  return simd::load<Wide>(numbers.data());
-}
-
 /// A handle to a matrix of lanes. The results of its arithmetic live in its arena.
 template <Lane L>
 struct LaneView {
@@ -70,8 +63,8 @@ struct LaneView {
     L* const at = &(*this)(i, j);
     const Wide old = read(at);
     if constexpr (Real<L>) {
-      write(at,
-            simd::select(lane_numbers() < Wide(static_cast<double>(cols - j)), change(old), old));
+      write(at, simd::select(simd::lane_numbers<Wide>() < Wide(static_cast<double>(cols - j)),
+                             change(old), old));
     } else {
       write(at, change(old));
     }

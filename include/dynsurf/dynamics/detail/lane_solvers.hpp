@@ -33,7 +33,7 @@ template <Lane L>
     for (Index j = 0; j < n; j += per) {
       const Wide part = w.read(pivot_row + j);
       // A store to one entry would stall the load of its register, so column k is cleared here.
-      const auto other = lane_numbers() != Wide(static_cast<double>(k - j));
+      const auto other = simd::lane_numbers<Wide>() != Wide(static_cast<double>(k - j));
       for (Index i = std::max(k + 1, j); i < n; ++i) {
         Wide old = w.read(&w(i, j));
         if constexpr (Real<L>) old = simd::select(other, old, Wide(0.0));

@@ -123,7 +123,7 @@ void WindowMoments::add_first_frame(const View& signal, Index begin, Index windo
   }
   // The last register of windows overlaps those that are done, which are masked.
   const Index last = windows - lane_width;
-  const auto fresh = lane_numbers() >= Wide(static_cast<double>(whole - last));
+  const auto fresh = simd::lane_numbers<Wide>() >= Wide(static_cast<double>(whole - last));
   for (Index j = 0; j < c; ++j) {
     const double* const own = entries[j];
     const Wide rest =

@@ -2,14 +2,14 @@
 /// @file
 /// Ridge regression on standardised features: exact for a sample, and iterative beyond it.
 
+#include <dynsurf/core/parallel.hpp>
+#include <dynsurf/core/progress.hpp>
 #include <dynsurf/learn/detail/products.hpp>
-#include <dynsurf/learn/learner.hpp>
-
-#include <Eigen/Cholesky>
 
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <functional>
 #include <span>
 #include <utility>
 #include <vector>
@@ -21,16 +21,16 @@ template <Real Scalar>
 class Regressors {
  public:
   using Dense = Matrix<Scalar>;
-  using Row = Eigen::Array<Scalar, Eigen::Dynamic, 1>;
+  using Row = std::vector<Scalar>;
   using Samples = std::span<const Index>;
 
   /// `features` must outlive it.
   explicit Regressors(const RowMatrix<Scalar>& features)
       : features_(features), mean_(features.cols()), scale_(features.cols()) {
     parallel_chunks(features.cols(), 1024, [&](Index begin, Index end) { measure(begin, end); });
-    const auto varying = std::count_if(scale_.data(), scale_.data() + scale_.size(),
-                                       [](Scalar scale) { return scale > 0; });
-    scale_ *= 1 / std::sqrt(std::max<Scalar>(static_cast<Scalar>(varying), 1));
+    const auto varying = std::ssize(scale_) - std::count(scale_.begin(), scale_.end(), Scalar{0});
+    for (Scalar& scale : scale_)
+      scale /= std::sqrt(std::max<Scalar>(static_cast<Scalar>(varying), 1));
   }
 
   [[nodiscard]] Index size() const { return features_.cols() + 1; }
@@ -43,27 +43,28 @@ class Regressors {
     const Index count = std::min(end, features_.cols()) - begin;
     for (Index j = 0; j < values.cols(); ++j) {
       values(end - begin - 1, j) = 1;
-      Eigen::Map<Row>(&values(0, j), count) =
-          (part(features_.data() + samples[j] * features_.cols() + begin, count) -
-           part(mean_.data() + begin, count)) *
-          part(scale_.data() + begin, count);
+      const Scalar* const row = features_.data() + samples[j] * features_.cols() + begin;
+      for_lanes<Scalar>(count, [&]<Lane L>(Index k, L /*type*/) {
+        simd::store(&values(k, j), (simd::load<L>(row + k) - simd::load<L>(&mean_[begin + k])) *
+                                       simd::load<L>(&scale_[begin + k]));
+      });
     }
     return values;
   }
 
-  /// The inner products of `samples`, in the lower triangle.
+  /// The inner products of `samples`, in the upper triangle.
   [[nodiscard]] Dense gram(Samples samples) const {
-    return sum_over(size(), 256, std::ssize(samples), std::ssize(samples),
+    return sum_over(size(), 1280, std::ssize(samples), std::ssize(samples),
                     [&](Index begin, Index end, Dense& sum) {
                       const Dense values = block(samples, begin, end);
-                      sum.template selfadjointView<Eigen::Lower>().rankUpdate(values.transpose());
+                      add_inner_products(sum, values, values, true);
                     });
   }
 
   /// The sum over blocks Z of `samples` of Z · `coefficients(first, Z)`, which has `cols` columns.
-  template <class Coefficients>
-  [[nodiscard]] Dense combine(Samples samples, Index cols, const Coefficients& coefficients) const {
-    return sum_over(std::ssize(samples), 48, size(), cols, [&](Index begin, Index end, Dense& sum) {
+  [[nodiscard]] Dense combine(Samples samples, Index cols,
+                              const std::function<Dense(Index, const Dense&)>& coefficients) const {
+    return sum_over(std::ssize(samples), 12, size(), cols, [&](Index begin, Index end, Dense& sum) {
       const Dense values = block(samples.subspan(begin, end - begin), 0, size());
       add_product<Scalar>(sum, values, coefficients(begin, values));
     });
@@ -72,38 +73,43 @@ class Regressors {
   /// The same with a row of `coefficients` for each sample.
   [[nodiscard]] Dense combine(Samples samples, const Dense& coefficients) const {
     return combine(samples, coefficients.cols(), [&](Index first, const Dense& values) {
-      return Dense(coefficients.block(first, 0, values.cols(), coefficients.cols()));
+      Dense some(values.cols(), coefficients.cols());
+      for (Index k = 0; k < some.cols(); ++k)
+        std::copy_n(&coefficients(first, k), some.rows(), &some(0, k));
+      return some;
     });
   }
 
  private:
-  static Eigen::Map<const Row> part(const Scalar* first, Index count) { return {first, count}; }
-
   /// Adds up `add(begin, end, sum)` over blocks of [0, count), in an order that is always the same.
   static Dense sum_over(Index count, Index block, Index rows, Index cols,
                         const std::function<void(Index, Index, Dense&)>& add) {
     constexpr Index parts = 8;
     std::array<Dense, parts> sums;
     parallel_for(parts, [&](Index part) {
-      sums[part] = Dense::Zero(rows, cols);
+      sums[part] = zeros<Scalar>(rows, cols);
       const Index end = count * (part + 1) / parts;
       for (Index begin = count * part / parts; begin < end; begin += block) {
         add(begin, std::min(begin + block, end), sums[part]);
       }
     });
-    for (Index part = 1; part < parts; ++part) sums[0] += sums[part];
+    for (Index part = 1; part < parts; ++part)
+      add_scaled<Scalar>(sums[0].data(), 1, sums[part].data(), rows * cols);
     return std::move(sums[0]);
   }
 
   void measure(Index begin, Index end) {
     const Index count = end - begin;
     const auto samples = static_cast<Scalar>(features_.rows());
-    const auto row = [&](Index i) { return part(&features_(i, begin), count); };
-    Row sum = Row::Zero(count);
-    Row squares = Row::Zero(count);
+    const auto row = [&](Index i) { return &features_(i, begin); };
+    Row sum(count);
+    Row squares(count);
     for (Index i = 1; i < features_.rows(); ++i) {
-      sum += row(i) - row(0);
-      squares += (row(i) - row(0)).square();
+      for_lanes<Scalar>(count, [&]<Lane L>(Index k, L /*type*/) {
+        const L step = simd::load<L>(row(i) + k) - simd::load<L>(row(0) + k);
+        simd::store(&sum[k], simd::load<L>(&sum[k]) + step);
+        simd::store(&squares[k], simd::load<L>(&squares[k]) + step * step);
+      });
     }
     for (Index k = 0; k < count; ++k) {
       for (Index i = 0; !std::isfinite(squares[k]) && i < features_.rows(); ++i) {
@@ -125,26 +131,6 @@ class Regressors {
   Row scale_;
 };
 
-/// L⁻¹, where L Lᵀ = `gram` + `penalty` · I.
-template <Real Scalar>
-[[nodiscard]] Matrix<Scalar> inverse_factor(Matrix<Scalar> gram, double penalty) {
-  const Index count = gram.rows();
-  for (Index i = 0; i < count; ++i) gram(i, i) += static_cast<Scalar>(penalty);
-  Eigen::Ref<Matrix<Scalar>> factor(gram);
-  require(Eigen::LLT<Eigen::Ref<Matrix<Scalar>>>(factor).info() == Eigen::Success, "the penalty ",
-          penalty, " is lost in rounding: use a larger one");
-  Matrix<Scalar> inverse = Matrix<Scalar>::Zero(count, count);
-  for (Index i = 0; i < count; ++i) inverse(i, i) = 1;
-  constexpr Index panel = 96;  // Each is solved from its diagonal down, as all above is 0.
-  for (Index first = 0; first < count; first += panel) {
-    const Index rest = count - first;
-    factor.block(first, first, rest, rest)
-        .template triangularView<Eigen::Lower>()
-        .solveInPlace(inverse.block(first, first, rest, std::min(panel, rest)));
-  }
-  return inverse;
-}
-
 /// The exact solution in the dual, for one penalty.
 template <Real Scalar>
 struct DualSolution {
@@ -160,7 +146,7 @@ struct DualSolution {
     coefficients = inner_products(inverse, product(inverse, targets));
     double trace = 0;
     for (Index i = 0; i < targets.rows(); ++i) {
-      const double diagonal = inverse.col(i).dot(inverse.col(i));
+      const double diagonal = scalar_product(&inverse(i, i), &inverse(i, i), inverse.rows() - i);
       trace += diagonal;
       for (Index k = 0; k < targets.cols(); ++k) {
         const double residual = coefficients(i, k) / diagonal;
@@ -185,7 +171,7 @@ class PrimalSolver {
   PrimalSolver(const Regressors<Scalar>& regressors, Samples few, const Dense& gram, double penalty,
                double floor)
       : regressors_(regressors),
-        few_(regressors.block(few, 0, regressors.size())),
+        few_(few),
         inverse_(inverse_factor(gram, floor)),
         penalty_(static_cast<Scalar>(penalty)) {}
 
@@ -198,8 +184,8 @@ class PrimalSolver {
     const Dense scaled = precondition(residual);
     Scalar goal = 0;
     for (Index k = 0; k < cols; ++k) goal += tolerance * dot(residual, scaled, k);
-    residual -= apply(samples, weights);
-    Dense direction = Dense::Zero(weights.rows(), cols);
+    add_scaled<Scalar>(residual.data(), -1, apply(samples, weights).data(), residual.size());
+    Dense direction = zeros<Scalar>(weights.rows(), cols);
     std::vector<Scalar> sizes(cols, 1);
     int pass = 0;
     for (; pass < max_passes; ++pass, counter.advance()) {
@@ -223,9 +209,11 @@ class PrimalSolver {
   }
 
  private:
-  static Scalar dot(const Dense& a, const Dense& b, Index k) { return a.col(k).dot(b.col(k)); }
+  static Scalar dot(const Dense& a, const Dense& b, Index k) {
+    return scalar_product(&a(0, k), &b(0, k), a.rows());
+  }
   static void add(Dense& to, Scalar factor, const Dense& from, Index k) {
-    to.col(k) += factor * from.col(k);
+    add_scaled(&to(0, k), factor, &from(0, k), to.rows());
   }
 
   /// (Z Zᵀ + penalty · I) v.
@@ -239,12 +227,20 @@ class PrimalSolver {
 
   /// (F Fᵀ + floor · I)⁻¹ v for the few samples F, up to a factor, by Woodbury's identity.
   [[nodiscard]] Dense precondition(Dense v) const {
-    v -= product(few_, inner_products(inverse_, product(inverse_, inner_products(few_, v))));
+    Dense along(std::ssize(few_), v.cols());
+    parallel_chunks(along.rows(), 12, [&](Index begin, Index end) {
+      const Dense some =
+          inner_products(regressors_.block(few_.subspan(begin, end - begin), 0, v.rows()), v);
+      for (Index k = 0; k < v.cols(); ++k) std::copy_n(&some(0, k), some.rows(), &along(begin, k));
+    });
+    const Dense spanned =
+        regressors_.combine(few_, inner_products(inverse_, product(inverse_, along)));
+    add_scaled<Scalar>(v.data(), -1, spanned.data(), v.size());
     return v;
   }
 
   const Regressors<Scalar>& regressors_;
-  Dense few_;
+  Samples few_;
   Dense inverse_;
   Scalar penalty_;
 };

@@ -15,18 +15,10 @@ namespace dynsurf::detail {
 /// The least variance of a window of unit channels: just above what `float` rounds away.
 inline constexpr float least_variance = 1e-12F;
 
-/// 0, 1, 2... in the lanes.
-[[nodiscard]] inline Lanes<float> lane_numbers() {
-  static constexpr std::array<float, 16> numbers{0, 1, 2,  3,  4,  5,  6,  7,
-                                                 8, 9, 10, 11, 12, 13, 14, 15};
-  static_assert(lane_count<Lanes<float>> <= std::ssize(numbers));
-  return simd::load<Lanes<float>>(numbers.data());
-}
-
 /// How the windows of one codebook are taken from a signal.
 struct Sampling {
   static constexpr Index max_samples = 64;
-  static constexpr Index max_span = Index{1} << 26U;
+  static constexpr Index max_span = Index{1} << 22U;
 
   Index order = 4;           // 2, 4 or 8.
   Index samples = 8;         // In a window.
@@ -45,7 +37,7 @@ struct Sampling {
     require((order == 2 || order == 4 || order == 8) && samples > order && samples <= max_samples,
             "windows of ", samples, " samples have the order ", order,
             ": it must be 2, 4 or 8, and they longer, up to ", max_samples);
-    require(dilation >= 1 && dilation <= max_span && smoothing >= 0 && smoothing <= 26 &&
+    require(dilation >= 1 && dilation <= max_span && smoothing >= 0 && smoothing <= 22 &&
                 span() <= max_span,
             "windows with the dilation ", dilation, " and the smoothing ", smoothing,
             " are not within 1 and ", max_span, " frames");
@@ -59,14 +51,16 @@ struct Sampling {
 /// `stride` apart lie side by side, so that a register loads one sample of successive windows.
 class Polyphase {
  public:
-  /// About `windows` are taken, and more of a long signal. None spans more than `span`.
+  /// About `windows` are taken of 512 frames, and twice as many of eight times those. None spans
+  /// more than `span`.
   Polyphase(Channels signal, Index windows, Index span)
       : signal_(std::move(signal)), margin_(span / 2 + 1) {
-    // Beyond 1,024 frames, the windows grow with the root of the length.
-    const double growth = std::max(1.0, std::sqrt(static_cast<double>(frames()) / 1024));
-    stride_ = chunk_count(frames(), static_cast<Index>(static_cast<double>(windows) * growth));
+    const double growth = std::cbrt(static_cast<double>(frames()) / 512);
+    stride_ =
+        chunk_count(frames(), static_cast<Index>(std::ceil(static_cast<double>(windows) * growth)));
     held_.resize(frames() + 2 * margin_, signal_.values.cols());
-    phases_.setZero(held_.rows() / stride_ + 1 + lane_count<Lanes<float>>, stride_ * held_.cols());
+    phases_ =
+        zeros<float>(held_.rows() / stride_ + 1 + lane_count<Lanes<float>>, stride_ * held_.cols());
     for (Index c = 0; c < held_.cols(); ++c) {
       const float* const values = &signal_.values(0, c);
       float* next = std::fill_n(&held_(0, c), margin_, values[0]);
@@ -80,17 +74,14 @@ class Polyphase {
   /// Makes each value the mean of 2 to the power `smoothing` frames. That may only rise.
   void smooth_to(Index smoothing) {
     if (smoothing == smoothing_) return;
-    using L = Lanes<float>;
     for (Index c = 0; c < held_.cols(); ++c) {
       float* const values = &held_(0, c);
       for (Index level = std::max<Index>(smoothing_, 0); level < smoothing; ++level) {
         const Index step = Index{1} << level;
-        Index t = 0;
-        for (; t + step + lane_count<L> <= held_.rows(); t += lane_count<L>) {
+        for_lanes<float>(held_.rows() - step, [=]<Lane L>(Index t, L /*type*/) {
           simd::store(values + t,
                       (simd::load<L>(values + t) + simd::load<L>(values + t + step)) * 0.5F);
-        }
-        for (; t + step < held_.rows(); ++t) values[t] = (values[t] + values[t + step]) * 0.5F;
+        });
       }
       for (Index phase = 0; phase < stride_; ++phase) {
         float* out = &phases_(0, c * stride_ + phase);
@@ -186,7 +177,7 @@ class ArWindows {
     }
     const auto middle =
         static_cast<Scalar>(2 * (first_ + first * signal_.stride()) + sampling_.span()) / 2;
-    simd::store(out, (lane_numbers() * static_cast<Scalar>(signal_.stride()) + middle) /
+    simd::store(out, (simd::lane_numbers<L>() * static_cast<Scalar>(signal_.stride()) + middle) /
                          static_cast<Scalar>(signal_.frames()));
   }
 

@@ -3,6 +3,7 @@
 /// From a signal's outputs, in any units, to a few channels of unit size without gaps.
 
 #include <dynsurf/core/detail/quantiles.hpp>
+#include <dynsurf/core/parallel.hpp>
 #include <dynsurf/core/random.hpp>
 #include <dynsurf/learn/detail/products.hpp>
 #include <dynsurf/series/description.hpp>
@@ -109,7 +110,7 @@ struct ChannelMap {
   /// A component lacks the share of the outputs that are missing.
   void count_missing(Index column, Channels& signal) const {
     const Index frames = signal.values.rows();
-    if (signal.missing.size() == 0) signal.missing.setZero(frames + 1, channels());
+    if (signal.missing.size() == 0) signal.missing = zeros<double>(frames + 1, channels());
     const bool mixed = components.size() > 0;
     const double weight = mixed ? 1 / static_cast<double>(varying.size()) : 1;
     for (Index c = mixed ? 0 : column; c < (mixed ? channels() : column + 1); ++c) {
@@ -128,21 +129,25 @@ template <Real Scalar>
                                                   Random& random) {
   constexpr int rounds = 4;
   constexpr Scalar rounding = 1e-5F;  // Of the largest variance.
-  Matrix<Scalar> basis = random.normal<Scalar>(frames.cols(), count);
+  const Index rows = frames.cols();
+  Matrix<Scalar> basis = random.normal<Scalar>(rows, count);
+  const auto overlap = [&](Index j, Index k) {
+    return scalar_product(&basis(0, j), &basis(0, k), rows);
+  };
   for (int round = 0; round < rounds; ++round) {
     basis = inner_products(frames, product(frames, basis));
-    const Scalar first = std::sqrt(basis.col(0).dot(basis.col(0)));
-    for (Index k = 0; k < basis.cols(); ++k) {
-      for (Index j = 0; j < k; ++j) basis.col(k) += -basis.col(j).dot(basis.col(k)) * basis.col(j);
-      const Scalar length = std::sqrt(basis.col(k).dot(basis.col(k)));
-      basis.col(k) *= length > rounding * first ? 1 / length : 0;
+    const Scalar first = std::sqrt(overlap(0, 0));
+    for (Index k = 0; k < count; ++k) {
+      for (Index j = 0; j < k; ++j) add_scaled(&basis(0, k), -overlap(j, k), &basis(0, j), rows);
+      const Scalar length = std::sqrt(overlap(k, k));
+      for (Index i = 0; i < rows; ++i) basis(i, k) *= length > rounding * first ? 1 / length : 0;
     }
   }
   const Matrix<Scalar> along = product(frames, basis);
   std::vector<Scalar> kept;
   for (Index k = 0; k < count; ++k) {
-    const Scalar size =
-        std::sqrt(along.col(k).dot(along.col(k)) / static_cast<Scalar>(along.rows()));
+    const Scalar size = std::sqrt(scalar_product(&along(0, k), &along(0, k), along.rows()) /
+                                  static_cast<Scalar>(along.rows()));
     for (Index i = 0; size > 0 && i < basis.rows(); ++i) kept.push_back(basis(i, k) / size);
   }
   basis.resize(basis.rows(), std::ssize(kept) / basis.rows());
@@ -202,6 +207,10 @@ template <class = void>
         frames(i * each + j, c) = values((2 * j + 1) * values.rows() / (2 * each), c);
     }
   });
+  for (Index c = 0; c < frames.cols(); ++c) {
+    const auto mean = static_cast<float>(moments(&frames(0, c), frames.rows()).first);
+    for (Index t = 0; t < frames.rows(); ++t) frames(t, c) -= mean;
+  }
   map.components = principal_directions(frames, std::min(components, map.channels()), random);
   return map;
 }

@@ -24,6 +24,16 @@ template <class D>
 concept PacksWindows =
     requires(const D& distance, const ArWindows& windows) { distance.pack(windows, 0, 0); };
 
+/// A window's system as an `Item`.
+template <class Item, class System>
+[[nodiscard]] Item as(System system) {
+  if constexpr (std::same_as<Item, System>) {
+    return system;
+  } else {
+    return to_lds(system);
+  }
+}
+
 /// Appends the systems of `count` windows from `first` on.
 template <class Item>
 void append_systems(const ArWindows& windows, Index first, Index count, std::vector<Item>& items) {
@@ -34,11 +44,7 @@ void append_systems(const ArWindows& windows, Index first, Index count, std::vec
     ArSystem system{Matrix<float>(2 * windows.order() + 2, windows.channels()),
                     fitted(i % lanes, fitted.cols() - 1)};
     for (Index d = 0; d < system.terms.size(); ++d) system.terms(d) = fitted(i % lanes, d);
-    if constexpr (std::same_as<Item, ArSystem>) {
-      items.push_back(std::move(system));
-    } else {
-      items.push_back(to_lds(system));
-    }
+    items.push_back(as<Item>(std::move(system)));
   }
 }
 
@@ -130,8 +136,8 @@ class WindowMeter {
   template <std::invocable<MeasuredWindows> Use>
   void measure(const Matrix<double>& values, const Use& use) const {
     Polyphase signal(ensemble_.channels(values), ensemble_.windows, span_);
-    std::vector<float> all;
-    std::vector<float> known;
+    Vector<float> all;
+    Vector<float> known;
     for (Index b = 0; b < std::ssize(ensemble_.codebooks); ++b) {
       const auto& entry = ensemble_.codebooks[b];
       signal.smooth_to(entry.sampling.smoothing);
@@ -152,12 +158,12 @@ class WindowMeter {
   using Item = WindowItem<D>;
 
   [[nodiscard]] BagDistances distances(Index b, const ArWindows& windows,
-                                       std::vector<float>& storage) const {
+                                       Vector<float>& storage) const {
     const auto& [sampling, distance, codebook] = ensemble_.codebooks[b];
     if constexpr (PacksWindows<D>) {
       const Index rows = BagDistances::padded_rows(windows.size());
       const Index words = std::ssize(codebook.words);
-      if (std::ssize(storage) < rows * words) storage.resize(rows * words);
+      if (storage.size() < rows * words) storage.resize(rows * words);
       for (Index first = 0; first < rows; first += group_size) {
         const auto packed =
             distance.pack(windows, first, std::min(group_size, windows.size() - first));
