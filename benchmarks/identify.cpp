@@ -13,7 +13,9 @@
 #include <array>
 #include <cstddef>
 #include <functional>
+#include <limits>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "support/systems.hpp"
@@ -159,7 +161,8 @@ void add_case(const Case& c) {
   const auto add = [&](const char* contender, auto run, auto... arguments) {
     const std::string name = concat("identify/", c.oscillating ? "osc" : "dense", "_m", c.outputs,
                                     "_t", c.frames, "_noise", c.noise, '/', contender);
-    benchmark::RegisterBenchmark(name.c_str(), run, c, arguments...)->Iterations(3);
+    benchmark::RegisterBenchmark(name.c_str(), run, c, arguments...)
+        ->Iterations(std::string_view(contender).ends_with("em") ? 1 : 3);
   };
   add("dynsurf", ours, false, false);
   add("dynsurf_alone", ours, true, false);

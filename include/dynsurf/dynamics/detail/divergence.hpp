@@ -30,8 +30,10 @@ DivergenceForm divergence_form(const System& system, const Settings& settings) {
   const auto transpose = [&](const Panel& a) { return work.copy(a.transposed()); };
   const Panel a = work.copy(system.A);
   const Panel ct = work.copy(system.C.transpose());
-  const Panel root = work.copy(covariance_root(system.Q));
   const Panel q = work.copy(system.Q);
+  const Cholesky factor(work, q);
+  const bool regular = factor.accurate(1) && agree(q, transpose(q), 1e-6);
+  const Panel root = regular ? factor.lower : work.copy(covariance_root(system.Q));
   const Panel state = solve_stein(work, a, a, q);
 
   const Panel variance = work.copy(system.R);

@@ -15,7 +15,8 @@
 
 namespace dynsurf::detail {
 
-/// P = L Lᵀ.
+/// P = L Lᵀ. With `Eigen::LLT` and its solve, `martin_distance` would take 1.3 times as long at
+/// order 2, and 1.1 to 1.2 times at higher ones (benchmarks/small_matrices.cpp).
 struct Cholesky {
   Panel lower;
   Panel inverse;  ///< L⁻¹.

@@ -10,6 +10,7 @@
 #include <cmath>
 #include <memory>
 #include <numbers>
+#include <utility>
 #include <vector>
 
 namespace dynsurf::detail {
@@ -97,6 +98,7 @@ class KalmanGains {
         const Panel p = filtered.panels.emplace_back(filtered.memory->blank(n, n));
         combine(p, 0, predicted, 1);
         Step& step = steps_.emplace_back(Step{work_.zeros(n, m), work_.take<double>(m), 0});
+        double density = 1;
         for (Index j = 0; j < m; ++j) {
           const double variance = std::isnan(signal(t, j))
                                       ? 0
@@ -104,9 +106,11 @@ class KalmanGains {
                                                        column(step.gains, j), scratch);
           step.weights[j] = variance > 0 ? 1 / std::sqrt(variance) : 0;
           if (variance > 0)
-            step.constant +=
-                std::log(step.weights[j] * (std::numbers::inv_sqrtpi / std::numbers::sqrt2));
+            density *= step.weights[j] * (std::numbers::inv_sqrtpi / std::numbers::sqrt2);
+          if (!(density > 1e-100 && density < 1e100))
+            step.constant += std::log(std::exchange(density, 1));
         }
+        step.constant += std::log(density);
         symmetrise(p);
         multiply(half, a, p);
         combine(next, 0, q_, 1);

@@ -70,8 +70,9 @@ struct LaneView {
     }
   }
 
-  /// This, or a copy in which registers can be read from the rows.
-  LaneView<L> by_rows() const { return Real<L> && col_step != 1 && cols > 1 ? copy() : *this; }
+  /// Whether registers can be read from the rows.
+  bool has_rows() const { return !Real<L> || col_step == 1 || cols <= 1; }
+  LaneView<L> by_rows() const { return has_rows() ? *this : copy(); }
 
   L& operator()(Index i, Index j) const { return data[i * row_step + j * col_step]; }
   LaneView<L> t() const { return {arena, data, cols, rows, col_step, row_step}; }
@@ -191,7 +192,9 @@ template <Lane L>
 [[gnu::noinline]] void accumulate(const LaneView<L>& target, const LaneView<L>& left,
                                   const LaneView<L>& right, double sign = 1) {
   constexpr Index per = LaneView<L>::per_register;
-  const LaneView<L> b = right.by_rows();  // Copies that no store can alias.
+  if (!right.has_rows()) return accumulate(target, left, right.copy(), sign);
+  // Copies that no store can alias.
+  const LaneView<L> b = right;
   const LaneView<L> a = left;
   const LaneView<L> out = target;
   Index j = 0;
@@ -204,11 +207,12 @@ template <Lane L>
   if (j >= out.cols) return;
   Index i = 0;
   for (; i + 4 <= out.rows; i += 4) product_tile<4, 1>(out, a, b, sign, i, j);
-  for (; i < out.rows; ++i) product_tile<1, 1>(out, a, b, sign, i, j);
+  for (; i + 2 <= out.rows; i += 2) product_tile<2, 1>(out, a, b, sign, i, j);
+  if (i < out.rows) product_tile<1, 1>(out, a, b, sign, i, j);
 }
 
 template <Lane L>
-[[gnu::noinline]] LaneView<L> operator*(const LaneView<L>& a, const LaneView<L>& b) {
+EIGEN_ALWAYS_INLINE LaneView<L> operator*(const LaneView<L>& a, const LaneView<L>& b) {
   const LaneView<L> out = LaneView<L>::blank(*a.arena, a.rows, b.cols);
   accumulate(out, a, b, 0);
   return out;

@@ -3,7 +3,8 @@
 /// Small matrices of run-time size whose columns fill whole registers.
 ///
 /// At the orders met here, 2 to 20, a general product spends its time on allocation, packing and
-/// ragged edges. Panels have none of these.
+/// ragged edges. Panels have none of these, and multiply 1.8 to 4.7 times as fast as Eigen's
+/// matrices of run-time size (benchmarks/small_matrices.cpp).
 
 #include <dynsurf/core/lanes.hpp>
 #include <dynsurf/core/parallel.hpp>

@@ -1,6 +1,9 @@
 #pragma once
 /// @file
 /// The real Schur form of a small matrix, in place, with its 2 × 2 blocks on a fixed grid.
+///
+/// It is most of the work of preparing a system for a distance, which with `Eigen::RealSchur` would
+/// take 1.9 to 5 times as long (benchmarks/small_matrices.cpp).
 
 #include <dynsurf/core/error.hpp>
 #include <dynsurf/dynamics/detail/panel.hpp>
