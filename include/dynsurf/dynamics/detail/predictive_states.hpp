@@ -140,8 +140,8 @@ class PredictiveStates {
     const L rounding = simd::max(found.values(0, 0) * (10 * R::floor), L(R::floor));
     order_ = L(0.0);
     for (Index k = 0; k < s_.order; ++k) {
-      order_ += indicator((order_ == L(double(k))) & (found.values(k, 0) > rounding) &
-                          (scale(k, k) > L(0.0)));
+      order_ += indicator(order_ == L(double(k))) * indicator(found.values(k, 0) > rounding) *
+                indicator(scale(k, k) > L(0.0));
     }
   }
 
