@@ -92,6 +92,7 @@ TEST_CASE("signals filtered together are filtered as they are alone") {
   Random random(1);
   const Lds<double> system = two_oscillations(random, 3, 0.3);
   std::vector<Dense> signals;
+  signals.reserve(21);
   for (Index i = 0; i < 21; ++i)
     signals.push_back(simulate(system, i % 5 == 0 ? 30 : 80, {.seed = random.bits()}));
   signals[3](10, 1) = std::nan("");

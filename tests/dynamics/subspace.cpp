@@ -175,6 +175,7 @@ TEST_CASE("video and short windows are fitted") {
   Lds<double> tone(rotation(0.95, 0.7), Dense{{1, 0}});
   tone.R(0) = 1;
   std::vector<double> errors;
+  errors.reserve(21);
   for (std::uint64_t seed = 0; seed < 21; ++seed) {
     errors.push_back(error_of(
         identify(simulate(tone, 60, {.seed = seed}).bottomRows(40), {.order = 2}).system, tone));
@@ -184,6 +185,7 @@ TEST_CASE("video and short windows are fitted") {
 
 TEST_CASE("signals fitted together are fitted as they are alone") {
   std::vector<Dense> signals;
+  signals.reserve(21);
   Random random(6);
   for (Index i = 0; i < 21; ++i)
     signals.push_back(simulate(two_oscillations(random, 2, 0.3), i % 4 == 0 ? 90 : 150));
@@ -203,6 +205,7 @@ TEST_CASE("many short trials are as good as one long one") {
   const Lds<double> truth = two_tones(2);
   Random random(7);
   std::vector<Dense> trials;
+  trials.reserve(150);
   for (Index i = 0; i < 150; ++i)
     trials.push_back(simulate(truth, 3 * random.normal(4, 1), 1 + i % 50, {.seed = random.bits()}));
   CHECK(error_of(identify_trials(trials, {.order = 4}).system, truth) < 0.02);

@@ -20,7 +20,7 @@ template <DenseMatrix Channel>
 bool follows_line(const Channel& channel) {
   constexpr int blocks = 16;
   constexpr Index least_block = 3;
-  constexpr double significant = 6;  // About one random walk in twenty reaches it.
+  constexpr double significant = 6;  // High, so that a random walk seldom reaches it.
   const Index length = channel.size() / blocks;
   if (length < least_block) return false;
   std::array<double, blocks> means{};
