@@ -13,7 +13,8 @@ using namespace dynsurf;
 using namespace dynsurf::cli;
 
 Outfit each_outfit() {
-  return GENERATE(Outfit::shirt_and_trousers, Outfit::skirt, Outfit::sleeves);
+  return GENERATE(Outfit::shirt_and_trousers, Outfit::skirt, Outfit::sleeves, Outfit::trousers,
+                  Outfit::shirt, Outfit::shirt_and_shorts);
 }
 
 /// The median, over hinges labelled `label`, of how far the fold's angle ranges over time.
@@ -56,7 +57,7 @@ TEST_CASE("a body is one closed surface of well-shaped triangles", "[figure]") {
   const Outfit outfit = each_outfit();
   const Index wanted = GENERATE(300, 450, 1000, 3000);
   const Random random(wanted);
-  const Mesh<float> mesh = make_body(Skeleton(random), outfit, random, wanted).mesh;
+  const Mesh<float> mesh = make_body(Skeleton(random), {outfit}, random, wanted).mesh;
   check_closed(mesh);
   CHECK(mesh.vertices.rows() == Approx(wanted).epsilon(0.1));
   Index slivers = 0;  // Angles under 18°.

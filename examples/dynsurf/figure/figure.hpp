@@ -28,6 +28,10 @@ struct FigureOptions {
   double noise = 0.0003;   ///< Standard deviation of each captured coordinate, in metres.
   std::uint64_t seed = 0;  ///< Picks the proportions, the garments' cut, the dance and the noise.
   Fabric fabric{};
+  double looseness = 1;    ///< A factor on the room between cloth and body, 0.2 (tight) to 1.5.
+  double vigour = 1;       ///< A factor on the angles of the joints, 0 to 2.
+  double build = 1;        ///< A factor on the girth of trunk and limbs, 0.7 to 1.8.
+  double blending = 0.07;  ///< How far a joint bends the skin around it: 0.02 to 0.2 metres.
 };
 
 /// The joints that tell which way a figure faces.
@@ -52,13 +56,14 @@ class Dancer {
   /// @throws InvalidInput if an option is out of range.
   explicit Dancer(const FigureOptions& options)
       : options_(checked(options)),
-        skeleton_(Random(options.seed, 0)),
-        body_(make_body(skeleton_, options.outfit, Random(options.seed, 1),
+        skeleton_(Random(options.seed, 0), options.build),
+        body_(make_body(skeleton_, {options.outfit, static_cast<float>(options.looseness)},
+                        Random(options.seed, 1),
                         options.vertices >> (2 * subdivisions_for(options.vertices)))),
         dance_(skeleton_, Random(options.seed, 2)),
         noise_(options.seed, 3),
         skinning_(body_.mesh, body_.bones,
-                  static_cast<int>(std::ceil(std::pow(0.07F / body_.spacing, 2.0F)))),
+                  static_cast<int>(std::ceil(std::pow(options.blending / body_.spacing, 2)))),
         flesh_(skeleton_),
         clock_(options.fps, options.fabric, body_.spacing),
         neighbours_(topology_of(body_.mesh.faces).neighbours()),
@@ -128,8 +133,15 @@ class Dancer {
   static FigureOptions checked(const FigureOptions& options) {
     require(options.vertices >= 300 && options.vertices <= 2'000'000, "a figure of ",
             options.vertices, " vertices is outside the range 300 to 2000000");
-    require(options.speed >= 0 && options.speed <= 4, "the speed is ", options.speed,
-            ", not 0 to 4");
+    const auto check = [](const char* name, double value, double least, double most) {
+      require(value >= least && value <= most, "the ", name, " is ", value, ", not ", least, " to ",
+              most);
+    };
+    check("speed", options.speed, 0, 4);
+    check("looseness", options.looseness, 0.2, 1.5);
+    check("vigour", options.vigour, 0, 2);
+    check("build", options.build, 0.7, 1.8);
+    check("blending", options.blending, 0.02, 0.2);
     return options;
   }
 
@@ -148,7 +160,8 @@ class Dancer {
 
   [[nodiscard]] Pose pose_at(Index step) const {
     const double time = static_cast<double>(step) * clock_.time_step;
-    return dance_.pose(options_.speed * time, ease_in(2 * (time + warm_up) / warm_up));
+    return dance_.pose(options_.speed * time, static_cast<float>(options_.vigour) *
+                                                  ease_in(2 * (time + warm_up) / warm_up));
   }
 
   void advance(Index steps) {

@@ -59,6 +59,17 @@ inline Point area_vector(const Vertices<float>& vertices, int a, int b, int c) {
   return (Point(vertices.row(b)) - corner).cross(Point(vertices.row(c)) - corner) / 2;
 }
 
+/// The normal at each vertex, of length 1.
+inline Vertices<float> unit_normals(const Vertices<float>& vertices, const Faces& faces) {
+  Vertices<float> normals = Vertices<float>::Zero(vertices.rows(), 3);
+  for (const auto face : faces.rowwise()) {
+    const Point normal = area_vector(vertices, face[0], face[1], face[2]);
+    for (const int v : face) normals.row(v) += normal;
+  }
+  for (auto normal : normals.rowwise()) normal.normalize();
+  return normals;
+}
+
 /// The cotangent of the angle at `corner` in its triangle with `a` and `b`.
 inline float cotangent(const Vertices<float>& vertices, int corner, int a, int b) {
   return (vertices.row(a) - vertices.row(corner)).dot(vertices.row(b) - vertices.row(corner)) /

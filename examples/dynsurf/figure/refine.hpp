@@ -31,14 +31,10 @@ inline void flip_long_edges(Mesh<float>& mesh) {
 
 /// Moves the vertices along the surface towards the middle of their neighbours.
 inline void spread_vertices(Mesh<float>& mesh) {
-  Vertices<float> normals = Vertices<float>::Zero(mesh.vertices.rows(), 3);
-  for (const auto face : mesh.faces.rowwise()) {
-    const Point normal = area_vector(mesh.vertices, face[0], face[1], face[2]);
-    for (const int v : face) normals.row(v) += normal;
-  }
+  const Vertices<float> normals = unit_normals(mesh.vertices, mesh.faces);
   const Vertices<float> target = diffuse(mesh.vertices, topology_of(mesh.faces).neighbours(), 0.5F);
   for (Index v = 0; v < target.rows(); ++v) {
-    const Point normal = normals.row(v).normalized();
+    const Point normal = normals.row(v);
     const Point step = target.row(v) - mesh.vertices.row(v);
     mesh.vertices.row(v) += step - step.dot(normal) * normal;
   }

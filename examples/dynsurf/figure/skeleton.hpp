@@ -42,8 +42,9 @@ struct Skeleton {
   Point along_leg = Point(0.105F, -0.994F, 0);  ///< Direction of the left leg.
   std::array<Point, bone::count> joints;        ///< Where each bone meets its parent.
 
-  explicit Skeleton(Random random)
-      : girth(static_cast<float>(random.uniform(0.9, 1.14))),
+  /// Draws the proportions of an ordinary adult, whose girth `build` then multiplies.
+  explicit Skeleton(Random random, double build = 1)
+      : girth(static_cast<float>(build * random.uniform(0.9, 1.14))),
         arm(static_cast<float>(random.uniform(0.92, 1.06))),
         leg(static_cast<float>(random.uniform(0.9, 1.1))),
         lift(0.815F * (leg - 1)) {

@@ -20,6 +20,26 @@ enum class Outfit {
   skirt,               ///< All above the waist and below the knees is bare.
   sleeves,             ///< Two loose sleeves, and nothing else.
   bare,                ///< Skin alone.
+  trousers,            ///< All above the waist is bare.
+  shirt,               ///< The legs are bare.
+  shirt_and_shorts,    ///< The sleeves end above the elbows, and the shorts at the knees.
+};
+
+/// An outfit, and how it fits.
+struct Garments {
+  Outfit outfit = Outfit::shirt_and_trousers;
+  float looseness = 1;  ///< A factor on the room between cloth and body.
+
+  /// Whether cloth covers the chest.
+  [[nodiscard]] bool has_shirt() const {
+    return outfit == Outfit::shirt_and_trousers || outfit == Outfit::shirt || is_short();
+  }
+  /// Whether cloth covers each thigh.
+  [[nodiscard]] bool has_trousers() const {
+    return outfit == Outfit::shirt_and_trousers || outfit == Outfit::trousers || is_short();
+  }
+  /// Whether elbows and shins stay bare under a shirt and trousers.
+  [[nodiscard]] bool is_short() const { return outfit == Outfit::shirt_and_shorts; }
 };
 
 /// How a part of the surface moves.
@@ -49,15 +69,14 @@ struct Body {
 /// metres, which the skeleton's proportions then scale.
 class Tailor {
  public:
-  Tailor(Skeleton skeleton, Outfit outfit, Random random, float spacing)
+  Tailor(Skeleton skeleton, Garments garments, Random random, float spacing)
       : skeleton_(std::move(skeleton)),
-        outfit_(outfit),
+        garments_(garments),
         width_(static_cast<float>(random.uniform(0.94, 1.1))),
         length_(static_cast<float>(random.uniform(-0.03, 0.03))),
         spacing_(spacing),
         loft_(spacing) {
-    const int top =
-        outfit == Outfit::shirt_and_trousers ? piece("shirt", Stuff::seam) : piece("torso");
+    const int top = garments.has_shirt() ? piece("shirt", Stuff::seam) : piece("torso");
     Rim chest = loft_.start(trunk(1.31F, 0.162F, 0.116F, bone::chest, 0.006F), top);
     add_lower_body(chest);
     std::ranges::reverse(chest);
@@ -91,8 +110,13 @@ class Tailor {
   using Rim = Loft::Rim;
 
   int piece(std::string region, Stuff stuff = Stuff::skin, float slack = 0) {
-    pieces_.push_back({std::move(region), stuff, slack});
+    pieces_.push_back({std::move(region), stuff, slack * garments_.looseness});
     return static_cast<int>(pieces_.size()) - 1;
+  }
+
+  /// The half-width of a garment that is `usual` at a looseness of 1, over a `body` that wide.
+  [[nodiscard]] float cut(float body, float usual) const {
+    return std::lerp(body, usual, garments_.looseness);
   }
 
   static std::string sided(const char* region, int side) {
@@ -149,17 +173,27 @@ class Tailor {
     rim = extend_limb(
         rim, side, {{0.045F, 0.063F, 0.064F, chest}, {0.09F, 0.055F, 0.056F, upper_arm}}, shoulder);
     const int bare = piece(sided("arm", side));
-    if (outfit_ == Outfit::skirt || outfit_ == Outfit::bare) {
+    const bool long_sleeves = garments_.outfit == Outfit::sleeves;
+    if (!long_sleeves && !garments_.has_shirt()) {
       rim = extend_limb(rim, side,
                         {{0.16F, 0.046F, 0.05F, upper_arm},
                          {0.29F, 0.036F, 0.037F, upper_arm},
                          {0.36F, 0.039F, 0.042F, forearm}},
                         bare);
+    } else if (garments_.is_short()) {
+      const float wide = cut(0.052F, 0.07F * width_);
+      rim = extend_limb(rim, side, {{0.22F, wide, wide, upper_arm}},
+                        piece(sided("sleeve", side), Stuff::cloth, 0.05F));
+      rim = extend_limb(rim, side, {{0.235F, 0.04F, 0.042F, upper_arm}},
+                        piece(sided("sleeve", side), Stuff::web));
+      rim = extend_limb(
+          rim, side, {{0.29F, 0.036F, 0.037F, upper_arm}, {0.36F, 0.039F, 0.042F, forearm}}, bare);
     } else {
-      const float wide = width_ * (outfit_ == Outfit::sleeves ? 0.088F : 0.07F);
-      const float cuff = length_ + (outfit_ == Outfit::sleeves ? 0.43F : 0.35F);
+      const float top = cut(0.052F, 0.07F);
+      const float wide = cut(0.046F, width_ * (long_sleeves ? 0.088F : 0.07F));
+      const float cuff = length_ + (long_sleeves ? 0.43F : 0.35F);
       rim = extend_limb(rim, side,
-                        {{0.17F, 0.07F, 0.07F, upper_arm},
+                        {{0.17F, top, top, upper_arm},
                          {0.29F, wide, wide, upper_arm},
                          {cuff, wide, wide, forearm}},
                         piece(sided("sleeve", side), Stuff::cloth, 0.1F));
@@ -179,13 +213,15 @@ class Tailor {
     using namespace bone;
     const Section hips = trunk(0.92F, 0.17F, 0.116F, pelvis, -0.008F);
     const Section seat = trunk(0.86F, 0.182F, 0.116F, pelvis, -0.008F);
-    if (outfit_ == Outfit::shirt_and_trousers) {
-      rim = loft_.extend(rim,
-                         {trunk(1.17F, 0.175F * width_, 0.135F * width_, chest),
-                          trunk(0.96F, 0.215F * width_, 0.165F * width_, belly)},
-                         piece("shirt", Stuff::cloth, 0.1F));
+    const int waistband =
+        garments_.has_trousers() ? piece("trousers", Stuff::seam) : piece("torso");
+    if (garments_.has_shirt()) {
+      rim = loft_.extend(
+          rim,
+          {trunk(1.17F, cut(0.15F, 0.175F * width_), cut(0.11F, 0.135F * width_), chest),
+           trunk(0.96F, cut(0.18F, 0.215F * width_), cut(0.125F, 0.165F * width_), belly)},
+          piece("shirt", Stuff::cloth, 0.1F));
       rim = loft_.extend(rim, {hips}, piece("shirt", Stuff::web));
-      const int waistband = piece("trousers", Stuff::seam);
       add_legs(loft_.extend(rim, {seat}, waistband), 0.86F, 0.8F, waistband);
       return;
     }
@@ -195,15 +231,15 @@ class Tailor {
         {trunk(1.25F, 0.155F, 0.118F, chest, 0.01F), trunk(1.17F, 0.14F, 0.1F, chest, 0.005F),
          trunk(1.09F, 0.13F, 0.092F, belly), trunk(1.03F, 0.138F, 0.098F, belly)},
         torso);
-    if (outfit_ != Outfit::skirt) {
-      add_legs(loft_.extend(rim, {hips, seat}, torso), 0.86F, 0.8F, torso);
+    if (garments_.outfit != Outfit::skirt) {
+      add_legs(loft_.extend(rim, {hips, seat}, waistband), 0.86F, 0.8F, waistband);
       return;
     }
     const float hem = 0.58F + length_;
-    rim = loft_.extend(
-        rim,
-        {trunk(0.92F, 0.205F, 0.155F, pelvis), trunk(hem, 0.33F * width_, 0.3F * width_, pelvis)},
-        piece("skirt", Stuff::cloth, 0.3F));
+    rim = loft_.extend(rim,
+                       {trunk(0.92F, 0.205F, 0.155F, pelvis),
+                        trunk(hem, cut(0.22F, 0.33F * width_), cut(0.15F, 0.3F * width_), pelvis)},
+                       piece("skirt", Stuff::cloth, 0.3F));
     add_legs(rim, hem, hem, piece("skirt", Stuff::web));
   }
 
@@ -215,18 +251,24 @@ class Tailor {
     for (const int side : {0, 1}) {
       Rim leg = rims[side];
       const int bare = piece(sided("leg", side));
-      if (outfit_ == Outfit::shirt_and_trousers) {
-        const float wide = 0.084F * width_;
-        leg = extend_limb(leg, side,
-                          {{0.17F, 0.097F, 0.108F, thigh},
-                           {0.41F, wide, 1.1F * wide, thigh},
-                           {0.7F + length_, wide, wide, shin}},
+      const Girdle top{0.17F, cut(0.088F, 0.097F), cut(0.092F, 0.108F), thigh};
+      const float wide = cut(0.062F, 0.084F * width_);
+      if (garments_.is_short()) {
+        leg = extend_limb(leg, side, {top, {0.38F, wide, 1.1F * wide, thigh}},
                           piece("trousers", Stuff::cloth, 0.08F));
+        leg =
+            extend_limb(leg, side, {{0.395F, 0.05F, 0.053F, thigh}}, piece("trousers", Stuff::web));
+        leg = extend_limb(
+            leg, side, {{0.53F, 0.053F, 0.058F, shin, -0.01F}, {0.7F, 0.036F, 0.038F, shin}}, bare);
+      } else if (garments_.has_trousers()) {
+        leg = extend_limb(
+            leg, side, {top, {0.41F, wide, 1.1F * wide, thigh}, {0.7F + length_, wide, wide, shin}},
+            piece("trousers", Stuff::cloth, 0.08F));
         leg = extend_limb(leg, side, {{0.715F + length_, 0.036F, 0.038F, shin}},
                           piece("trousers", Stuff::web));
       } else {
         leg =
-            outfit_ == Outfit::skirt
+            garments_.outfit == Outfit::skirt
                 ? extend_limb(leg, side, {{0.34F - length_, 0.058F, 0.061F, thigh}}, between)
                 : extend_limb(leg, side,
                               {{0.16F, 0.08F, 0.088F, thigh}, {0.3F, 0.066F, 0.07F, thigh}}, bare);
@@ -255,7 +297,7 @@ class Tailor {
   }
 
   Skeleton skeleton_;
-  Outfit outfit_;
+  Garments garments_;
   float width_;   // Of the garments; 1 is average.
   float length_;  // Added to the garments, in metres.
   float spacing_;
@@ -264,15 +306,15 @@ class Tailor {
 };
 
 /// A dressed body with about `vertices` vertices.
-inline Body make_body(const Skeleton& skeleton, Outfit outfit, const Random& random,
+inline Body make_body(const Skeleton& skeleton, Garments garments, const Random& random,
                       Index vertices) {
   const auto wanted = static_cast<float>(vertices);
   float spacing = std::sqrt(2.4F / wanted);
   for (int trial = 0; trial < 3; ++trial) {
-    const Index count = Tailor(skeleton, outfit, random, spacing).vertex_count();
+    const Index count = Tailor(skeleton, garments, random, spacing).vertex_count();
     spacing *= std::sqrt(static_cast<float>(count) / wanted);
   }
-  return Tailor(skeleton, outfit, random, spacing).body();
+  return Tailor(skeleton, garments, random, spacing).body();
 }
 
 }  // namespace dynsurf::cli
