@@ -11,6 +11,7 @@ template Activity measure_activity<>(const PatchSignals&, Index, Index, const Ac
 
 namespace detail {
 
+template void drop_glitches<>(PatchSignals&);
 template PatchSignals measure_signals<>(const UnitSurface&, const ErasedFeature&,
                                         const SignalOptions&);
 template PatchSignals measure_signals<>(const UnitSurface&, const FeatureTag&,

@@ -19,5 +19,5 @@ set_target_properties(dynsurf_command PROPERTIES OUTPUT_NAME dynsurf)
 # Two translation units of about equal weight: the classifier's commands, and the rest.
 set_target_properties(dynsurf_command PROPERTIES UNITY_BUILD_MODE GROUP)
 set_source_files_properties(${sources} PROPERTIES UNITY_GROUP meshes)
-list(FILTER sources INCLUDE REGEX "/(capture|labelled_output|surface_report|demo|train|classify|evaluate)[.]cpp$")
+list(FILTER sources INCLUDE REGEX "/(capture|labelled_output|surface_report|demo|train|classify|compare|evaluate)[.]cpp$")
 set_source_files_properties(${sources} PROPERTIES UNITY_GROUP classifier)

@@ -45,9 +45,17 @@ inline void add_fps_option(CLI::App& command, double& fps, const std::string& ot
       ->check(CLI::Range(0.01, 1e5));
 }
 
+/// Adds --unit.
+inline void add_unit_option(CLI::App& command, double& unit) {
+  command
+      .add_option("--unit", unit,
+                  "Metres in a unit of length, for a part of a body (default: each body is whole)")
+      ->check(CLI::Range(1e-12, 1e12));
+}
+
 /// Adds --patches and --seed.
 inline void add_patch_options(CLI::App& command, SignalOptions& options) {
-  command.add_option("--patches", options.patches, "Patches to divide the surface into")
+  command.add_option("--patches", options.patches, "Patches to divide each body into")
       ->check(CLI::Range(Index{2}, max_patches))
       ->capture_default_str();
   command.add_option("--seed", options.seed, "Seed of every random choice")->capture_default_str();

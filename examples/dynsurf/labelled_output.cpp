@@ -43,6 +43,21 @@ void spare_own_labels(const Path& folder) {
   }
 }
 
+void retire_tables(OutputFolder& out, const Path& folder, bool wanted) {
+  for (const auto& [name, header] : {std::pair{"vertex_patches.csv", "vertex,patch\n"},
+                                     {"patches.csv", "patch,area_share,label,confidence,"},
+                                     {"windows.csv", "first_frame,last_frame,patch,"}}) {
+    std::error_code ignored;
+    if (!std::filesystem::is_regular_file(folder / name, ignored)) continue;
+    if (read_file(folder / name).starts_with(header)) {
+      out.retire(name);
+    } else if (wanted) {
+      fail_in(folder / name,
+              "cannot write: this table is no earlier result; choose another folder");
+    }
+  }
+}
+
 void tally(const Mesh<float>& mesh, const std::vector<std::string>& classes,
            const Labelling& vertices, Json& document, std::string& text) {
   struct Total {

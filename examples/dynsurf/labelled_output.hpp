@@ -22,6 +22,10 @@ void write_labelling(OutputFolder& out, const Mesh<float>& mesh, const Eigen::Ro
 /// labels.
 void spare_own_labels(const Path& folder);
 
+/// Has `out` remove the tables of an earlier result in `folder`. Throws if other files have their
+/// names, and the tables are `wanted`.
+void retire_tables(OutputFolder& out, const Path& folder, bool wanted);
+
 /// Each class's share of the area of `mesh`, its vertices and its mean confidence over that area,
 /// in both forms of a result.
 void tally(const Mesh<float>& mesh, const std::vector<std::string>& classes,

@@ -11,6 +11,7 @@ void add_curvature(CLI::App& app);
 void add_train(CLI::App& app);
 void add_classify(CLI::App& app);
 void add_segment(CLI::App& app);
+void add_compare(CLI::App& app);
 void add_evaluate(CLI::App& app);
 void add_track(CLI::App& app);
 void add_train_forest(CLI::App& app);
@@ -23,5 +24,5 @@ int main(int argc, char** argv) {
   catch_interruptions();
   return run_command_line(argc, argv,
                           {add_demo, add_info, add_curvature, add_train, add_classify, add_segment,
-                           add_evaluate, add_track, add_train_forest});
+                           add_compare, add_evaluate, add_track, add_train_forest});
 }

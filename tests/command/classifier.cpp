@@ -63,6 +63,35 @@ TEST_CASE("classify writes labels, a coloured mesh and a report", "[command]") {
   CHECK_FALSE(fs::exists(space / "again/report.html"));
 }
 
+TEST_CASE("classify needs no model, and writes tables when asked", "[command]") {
+  const Workspace& space = studio();
+  const Outcome outcome = space.run("classify b --out t --tables --frames 4:50:2");
+  REQUIRE(outcome.status == 0);
+  CHECK(outcome.err.empty());
+  CHECK(accuracy_on_b(space / "t/labels.csv") >= 0.93);
+  CHECK_THAT(contents(space / "t/windows.csv"), says("confidence\n4,48,0,"));
+  CHECK(std::ranges::count(contents(space / "t/patches.csv"), '\n') == 451);
+  CHECK(fs::exists(space / "t/vertex_patches.csv"));
+
+  write_file(space / "t/patches.csv", "my own\n");
+  CHECK_THAT(space.run("classify b --out t --tables").err, says("no earlier result"));
+  REQUIRE(space.run("classify b --out t --no-report --unit 1").status == 0);
+  CHECK(accuracy_on_b(space / "t/labels.csv") >= 0.93);
+  CHECK_FALSE(fs::exists(space / "t/windows.csv"));
+  CHECK(contents(space / "t/patches.csv") == "my own\n");
+  CHECK_THAT(space.run("classify b --out x --unit 1000").err, says("area of a person"));
+  CHECK(space.run("classify b --out x --model ''").status == 1);
+}
+
+TEST_CASE("compare writes the distances between captures", "[command]") {
+  const Workspace& space = studio();
+  REQUIRE(space.run("compare a b a --out d.csv").status == 0);
+  const std::string table = contents(space / "d.csv");
+  CHECK(table.starts_with("name,a,b,a\na,0,0."));
+  CHECK(table.ends_with(",0\n"));
+  CHECK(space.run("compare a --out d.csv").status == 2);
+}
+
 TEST_CASE("a capture far from the origin gets the same labels, in shares of area", "[command]") {
   const Workspace& space = studio();
   const MeshSequence<float>& near = sample(Outfit::shirt_and_trousers).sequence;

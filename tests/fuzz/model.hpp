@@ -2,6 +2,7 @@
 // The model loader. A model that it accepts is also saved again and applied.
 
 #include <dynsurf/io/model_file.hpp>
+#include <dynsurf/surface/built_in_model.hpp>
 #include <dynsurf/surface/classify.hpp>
 
 #include "fuzz/target.hpp"
@@ -71,6 +72,7 @@ inline Target model_target() {
               const std::string& seed = seeds.emplace_back(model_text(small_model(kind)));
               expect(accepts([&] { load_model(seed); }), "a seed");
             }
+            seeds.push_back(model_text(built_in_model()));
             seeds.push_back(read_file(DYNSURF_TESTS_DIR "/fixtures/model-v1-amplitude.json"));
             return seeds;
           }};

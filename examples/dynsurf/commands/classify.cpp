@@ -1,13 +1,16 @@
-// dynsurf classify and dynsurf segment: a label for each vertex, with a model or without.
+// dynsurf classify and dynsurf segment: a label for each vertex, by a model or by clustering.
 
 #include <dynsurf/io/model_file.hpp>
-#include <dynsurf/surface/classify.hpp>
+#include <dynsurf/io/result_tables.hpp>
+#include <dynsurf/surface/built_in_model.hpp>
 #include <dynsurf/surface/segment.hpp>
 
 #include "capture.hpp"
 #include "command_line.hpp"
 #include "labelled_output.hpp"
 #include "report/surface_report.hpp"
+
+#include <optional>
 
 namespace dynsurf::cli {
 namespace {
@@ -16,9 +19,10 @@ struct LabellingArguments {
   SequenceArguments sequence;
   std::string out;
   bool no_report = false;
+  bool tables = false;
   SignalOptions signals;
-  std::string model;    // classify
-  std::string regions;  // classify
+  std::optional<std::string> model;  // classify
+  std::string regions;               // classify
   SegmentOptions segment;
 };
 
@@ -30,14 +34,28 @@ class LabellingJob {
         arguments_(arguments),
         console_(console),
         out_(arguments.out,
-             arguments.sequence.inputs(capture.source(), {arguments.model, arguments.regions})) {
+             arguments.sequence.inputs(capture.source(),
+                                       {arguments.model.value_or(""), arguments.regions})) {
     spare_own_labels(arguments.out);
     for (const char* name : {"labels.csv", "labels.ply", "report.html"}) out_.retire(name);
+    retire_tables(out_, arguments.out, arguments.tables);
+  }
+
+  /// Writes the tables, if they were asked for.
+  void tabulate(const PatchSignals& signals, const std::vector<std::string>& classes,
+                const Labelling& patches, std::span<const WindowClassification> windows = {}) {
+    if (!arguments_.tables) return;
+    write_vertex_patches(out_.file("vertex_patches.csv"), signals.layout);
+    write_patch_table(out_.file("patches.csv"), signals.layout, classes, patches,
+                      patch_oscillations(signals));
+    if (!windows.empty())
+      write_window_table(out_.file("windows.csv"), classes, windows,
+                         arguments_.sequence.options.frames);
   }
 
   /// Writes the files and prints the result. `complete(report)` adds what only the command knows.
   template <class Complete>
-  void finish(const PatchSignals& signals, const HybridOptions& hybrid,
+  void finish(const char* heading, const PatchSignals& signals, const HybridOptions& hybrid,
               const std::vector<std::string>& classes, const Labelling& vertices, Json document,
               const Complete& complete) {
     write_labelling(out_, capture.reference(), capture.reference_offset(), classes, vertices);
@@ -46,8 +64,7 @@ class LabellingJob {
       const CaptureFrames frames = capture.frames(range);
       Report report =
           surface_report(frames.faces, frames.vertices, signals, hybrid, classes, vertices);
-      report.title = (arguments_.model.empty() ? "Parts of " : "Classes of ") +
-                     display_name(arguments_.sequence.name);
+      report.title = heading + display_name(arguments_.sequence.name);
       report.first_frame = range.begin;
       report.frame_step = range.step;
       complete(report);
@@ -66,7 +83,7 @@ class LabellingJob {
     document["patches"] = signals.layout.size();
     document["out"] = arguments_.out;
     console_.result(
-        document, concat(text, "Wrote labels.csv",
+        document, concat(text, "Wrote labels.csv", arguments_.tables ? ", the tables" : "",
                          arguments_.no_report ? " and labels.ply" : ", labels.ply and report.html",
                          " in ", arguments_.out, '\n'));
   }
@@ -80,12 +97,14 @@ class LabellingJob {
 };
 
 void run_classify(const LabellingArguments& arguments, Console& console) {
-  const Model<> model = read_model(arguments.model);
+  const Model<> model = arguments.model ? read_model(*arguments.model) : built_in_model();
   if (model.method.per_region && arguments.regions.empty()) {
-    fail_in(arguments.model, "the model classifies whole regions: name them with --regions");
+    fail_in(arguments.model.value_or(""),
+            "the model classifies whole regions: name them with --regions");
   }
   if (!is_built_in(model.feature)) {
-    fail_in(arguments.model, "its feature '", model.feature.name, "' is not one of the command's");
+    fail_in(arguments.model.value_or(""), "its feature '", model.feature.name,
+            "' is not one of the command's");
   }
   LabellingJob job(arguments, console);
   VertexLabels known;
@@ -93,8 +112,10 @@ void run_classify(const LabellingArguments& arguments, Console& console) {
     known = job.capture.labels(arguments.regions);
     if (known.region_names.empty()) fail_in(arguments.regions, "names no region");
   }
-  const PatchSignals signals =
-      job.capture.measure(model.feature, {.patches = model.patches, .fps = arguments.signals.fps});
+  SignalOptions options = model.signal_options();
+  options.fps = arguments.signals.fps;
+  options.unit = arguments.signals.unit;
+  PatchSignals signals = job.capture.measure(model.feature, options);
   const Classification result =
       classify(model, signals, {.regions = known.regions, .progress = console.progress()});
   if (result.unfamiliar()) console.warn(arguments.sequence.name, ' ', doubt(result));
@@ -107,7 +128,9 @@ void run_classify(const LabellingArguments& arguments, Console& console) {
     const Vector<float> descriptor = surface_descriptor(result, signals.layout);
     document["descriptor"] = std::vector(descriptor.begin(), descriptor.end());
   }
-  job.finish(signals, model.hybrid(), model.classes, result.vertices, document,
+  if (signals.fps == 0) signals.fps = model.fps;
+  job.tabulate(signals, model.classes, result.patches, result.windows);
+  job.finish("Classes of ", signals, model.hybrid(), model.classes, result.vertices, document,
              [&](Report& report) { add_classification(report, model, signals, result); });
 }
 
@@ -121,9 +144,10 @@ void run_segment(const LabellingArguments& arguments, Console& console) {
       blame(arguments.sequence.name, [&] { return segment(signals, options); });
   std::vector<std::string> names(options.parts);
   for (Index k = 0; k < options.parts; ++k) names[k] = concat("part", k);
-  job.finish(signals, patch_hybrid, names, result.vertices, Json::object(), [&](Report& report) {
-    add_codebook(report, result.codebook, result.part_histograms);
-  });
+  job.tabulate(signals, names, result.patches);
+  job.finish(
+      "Parts of ", signals, patch_hybrid, names, result.vertices, Json::object(),
+      [&](Report& report) { add_codebook(report, result.codebook, result.part_histograms); });
 }
 
 void add_labelling_options(CLI::App& command, LabellingArguments& arguments) {
@@ -132,17 +156,22 @@ void add_labelling_options(CLI::App& command, LabellingArguments& arguments) {
       ->type_name("DIR");
   add_sequence(command, arguments.sequence);
   add_template_option(command, arguments.sequence);
+  add_unit_option(command, arguments.signals.unit);
+  command.add_flag(
+      "--tables", arguments.tables,
+      "Also write CSV tables of the patches: their oscillations, and their labels over time");
   command.add_flag("--no-report", arguments.no_report, "Do not write report.html");
 }
 
 }  // namespace
 
 void add_classify(CLI::App& app) {
-  const auto [command, arguments] =
-      add_command(app, "classify", "Label each vertex with a trained model",
-                  "jump --model m.json --out result", run_classify);
-  command.add_option("--model", arguments.model, "From dynsurf train")
-      ->required()
+  const auto [command, arguments] = add_command(
+      app, "classify", "Label each vertex as rigid or non-rigid, or with a trained model",
+      "jump --out result", run_classify);
+  command
+      .add_option("--model", arguments.model,
+                  "From dynsurf train (default: the built-in model of skin against cloth)")
       ->type_name("FILE");
   add_labelling_options(command, arguments);
   add_fps_option(command, arguments.signals.fps, "the frames chosen are at the model's rate");

@@ -92,6 +92,7 @@ void add_train(CLI::App& app) {
   add_sequence_options(command, arguments.sequence);
   add_template_option(command, arguments.sequence);
   add_fps_option(command, arguments.signals.fps, "25");
+  add_unit_option(command, arguments.signals.unit);
   add_patch_options(command, arguments.signals);
   command.add_option("--modes", arguments.modes, "N, the most modes of a patch")
       ->check(CLI::Range(1, 64));

@@ -6,6 +6,7 @@
 #include <dynsurf/geometry/curvature.hpp>
 #include <dynsurf/geometry/square_map.hpp>
 #include <dynsurf/mesh/seams.hpp>
+#include <dynsurf/surface/oscillations.hpp>
 
 #include "labelled_output.hpp"
 
@@ -16,38 +17,19 @@ namespace dynsurf::cli {
 
 namespace {
 
-/// For each patch, the strongest mode that oscillates, or else the strongest.
-std::vector<ReportOscillation> find_oscillations(const PatchSignals& signals, double fps) {
-  constexpr Index mean_curvature = 2;  // Unlike the other outputs, it follows a bend either way.
-  constexpr Index order = 4;           // Two oscillations.
-  std::vector<Matrix<double>> series(signals.layout.size());
-  for (Index p = 0; p < signals.layout.size(); ++p) {
-    series[p] =
-        signals.signal(p).col(std::min(mean_curvature, signals.outputs() - 1)).cast<double>();
-  }
-  std::vector<ReportOscillation> found;
-  for (const HybridLds<double>& fit : fit_hybrid_all(series, {.modes = 1, .order = order})) {
-    const std::vector<NaturalMode> all = modes(fit.modes[0]);
-    const auto swinging =
-        std::ranges::find_if(all, [](const auto& it) { return it.pole.imag() > 0; });
-    const NaturalMode mode = swinging != all.end()
-                                 ? *swinging
-                                 : NaturalMode{{}, 0, 1, all.empty() ? 0 : all[0].amplitude, {}};
-    found.push_back({static_cast<float>(mode.frequency * fps), static_cast<float>(mode.damping),
-                     static_cast<float>(mode.amplitude)});
-  }
-  return found;
-}
-
 /// Each patch's signal, its hybrid system and its oscillation.
 std::function<ReportPatch(Index)> fit_patches(const PatchSignals& signals,
-                                              const HybridOptions& hybrid, double fps) {
+                                              const HybridOptions& hybrid) {
   std::vector<Matrix<double>> series(signals.layout.size());
   for (Index p = 0; p < signals.layout.size(); ++p) series[p] = signals.signal(p).cast<double>();
   return [&signals, fits = fit_hybrid_all(series, hybrid),
-          found = find_oscillations(signals, fps)](Index p) {
-    return ReportPatch{signals.signal(p), reconstruct(fits[p]).cast<float>(), fits[p].intervals,
-                       found[p]};
+          found = patch_oscillations(signals)](Index p) {
+    return ReportPatch{
+        signals.signal(p),
+        reconstruct(fits[p]).cast<float>(),
+        fits[p].intervals,
+        {static_cast<float>(found[p].frequency), static_cast<float>(found[p].damping),
+         static_cast<float>(found[p].amplitude)}};
   };
 }
 
@@ -64,9 +46,9 @@ Report surface_report(const Faces& faces, std::function<Vertices<float>(Index)> 
                   {"Vertices", concat(first.rows())},
                   {"Patches", concat(signals.layout.size())}};
   if (const Index lost = std::count(signals.lost.begin(), signals.lost.end(), true); lost > 0) {
-    report.warnings.push_back(
-        concat("The tracker lost ", lost,
-               " of the frames. They are shown, but were left out of the dynamics."));
+    report.warnings.push_back(concat(lost,
+                                     " of the frames were lost by the tracker, or are glitches. "
+                                     "They are shown, but were left out of the dynamics."));
   }
   if (signals.feature.name == CurvatureFeature::name) {
     report.channels.assign(CurvatureFeature::output_names.begin(),
@@ -89,7 +71,7 @@ Report surface_report(const Faces& faces, std::function<Vertices<float>(Index)> 
         SquareMap map = square_map(first, seamless->topology);
         surface.square = {map.uv.cast<float>(), std::move(map.faces), std::move(map.vertex_of)};
       },
-      [&] { report.patch = fit_patches(signals, hybrid, surface.fps); });
+      [&] { report.patch = fit_patches(signals, hybrid); });
   return report;
 }
 
@@ -106,6 +88,11 @@ void add_classification(Report& report, const Model<>& model, const PatchSignals
   report.facts.push_back({"Method", model.method.name});
   report.facts.push_back({"Motion", concat(std::setprecision(2), result.motion, " × training")});
   if (result.unfamiliar()) report.warnings.push_back("This capture " + doubt(result) + ".");
+  for (const WindowClassification& window : result.windows) {
+    if (result.windows.size() > 1)
+      report.surface.windows.push_back(
+          {window.begin, window.end, window.vertices(signals.layout).classes});
+  }
   const PatchBags<GainDistance>* const bags = model.bags();
   if (bags == nullptr) return;
   const Vector<float> novelty = signals.layout.to_vertices * result.novelty;

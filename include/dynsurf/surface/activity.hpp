@@ -100,6 +100,7 @@ template <std::same_as<float> Scalar = float>
   using Series = Eigen::Array<Scalar, Eigen::Dynamic, 1>;
   require(begin >= 0 && begin + 2 <= end && end <= signals.frames(), "there are no frames ", begin,
           " to ", end, " among ", signals.frames());
+  require(!signals.layout.bodies.items.empty(), "the layout has no body");
   const Index count = signals.layout.size();
   const Index frames = end - begin;
   enum : std::uint8_t { amplitude, persistence, strain, measure_count };
@@ -130,7 +131,9 @@ template <std::same_as<float> Scalar = float>
   });
   measures = blended(neighbourhoods(signals.layout, options.pooling), measures);
 
-  const Vector<double>& areas = signals.layout.patches.areas;
+  // Fragments say nothing of the whole.
+  Vector<double> areas = Vector<double>::Zero(count);
+  for (const int p : signals.layout.bodies.items) areas[p] = signals.layout.patches.areas[p];
   const double area = std::reduce(areas.data(), areas.data() + count);
   Activity activity{Vector<double>(count), std::vector<bool>(count), {}};
   for (Index p = 0; p < count; ++p) {

@@ -2,6 +2,7 @@
 /// @file
 /// The whole surface classifier: signals, training, classifying, segmenting and evaluating.
 
+#include <dynsurf/surface/built_in_model.hpp>
 #include <dynsurf/surface/classify.hpp>
 #include <dynsurf/surface/evaluate.hpp>
 #include <dynsurf/surface/segment.hpp>

@@ -12,6 +12,19 @@
 
 namespace dynsurf {
 
+/// What a model makes of some frames alone.
+struct WindowClassification {
+  Index begin = 0;                 ///< The first of them, in the signals.
+  Index end = 0;                   ///< The frame after the last.
+  RowMatrix<float> probabilities;  ///< Patches × classes.
+
+  /// Interpolated between the patches of `layout`.
+  template <std::same_as<PatchLayout> Layout>
+  [[nodiscard]] Labelling vertices(const Layout& layout) const {
+    return likeliest(blended(layout.to_vertices, probabilities));
+  }
+};
+
 /// What a model makes of a capture.
 struct Classification {
   Labelling vertices;              ///< Interpolated between the patches.
@@ -27,6 +40,8 @@ struct Classification {
   double mismatch = 0;
   double still_share = 0;  ///< The share of the area and the time that shows only noise.
   double motion = 1;       ///< How many times as much the capture deforms as those in training.
+
+  std::vector<WindowClassification> windows{};  ///< In the order of time.
 
   /// Whether the capture is unlike anything in training, so that its labels deserve little trust.
   [[nodiscard]] bool unfamiliar() const {
@@ -75,8 +90,8 @@ struct ClassifyOptions {
   Progress progress{};             ///< Hears of the frames read and the windows classified.
 };
 
-/// Classifies each patch and vertex. Long signals are judged window by window, and the scores
-/// averaged.
+/// Classifies each patch and vertex. Long signals are judged window by window, and a window counts
+/// for a patch by how much the patch moves in it.
 /// @throws InvalidInput if the signals are too short or measure another feature than the model's.
 template <SystemDistance D, Classifier C>
 [[nodiscard]] Classification classify(const Model<D, C>& model, const PatchSignals& signals,
@@ -91,20 +106,24 @@ template <SystemDistance D, Classifier C>
   ProgressCounter counter(options.progress, "classifying windows", std::ssize(windows));
 
   Classification result;
-  // A window in which a patch is still says little: cloth can hang still, but skin cannot flap.
-  Matrix<double> scores = Matrix<double>::Zero(layout.size(), std::ssize(model.classes));
-  std::vector<double> votes(layout.size());
-  const auto share = 1 / static_cast<float>(windows.size());
-  const auto count = [&](const detail::WindowScores& found) {
-    for (Index p = 0; p < layout.size(); ++p) {
-      if (found.activity.still[p] && model.method.adaptive) continue;
-      for (Index k = 0; k < scores.cols(); ++k) scores(p, k) += found.scores(p, k);
-      ++votes[p];
-    }
-    detail::add_share(result.descriptors, share, found.features.rows);
-    detail::add_share(result.novelty, share, found.features.novelty);
-    result.still_share += share * std::max(0.0, 1 - found.activity.moving_share);
-    result.motion *= std::exp(share * (found.activity.whole.level - model.motion.level));
+  const bool by_variance = model.method.adaptive && !model.as_given;
+  detail::ScoreMean scores(model.method, model.still_scores, layout.size(), by_variance);
+  double total = 0;
+  double level = 0;
+  const auto count = [&](detail::WindowScores& found) {
+    scores.add(found);
+    const detail::Window& window = windows[result.windows.size()];
+    result.windows.push_back(
+        {window.begin, window.end,
+         probabilities(model.calibration, found.scores).template cast<float>()});
+    // A long rest says nothing of what the capture is like.
+    const double weight = by_variance ? std::exp(2 * found.activity.whole.level) : 1;
+    total += weight;
+    level += weight * found.activity.whole.level;
+    detail::add_share(result.descriptors, static_cast<float>(weight), found.features.rows);
+    detail::add_share(result.novelty, static_cast<float>(weight), found.features.novelty);
+    result.still_share +=
+        std::max(0.0, 1 - found.activity.moving_share) / static_cast<double>(windows.size());
   };
   const Index wave = Index{4} * thread_count();
   for (Index first = 0; first < std::ssize(windows); first += wave) {
@@ -115,19 +134,15 @@ template <SystemDistance D, Classifier C>
     });
     std::ranges::for_each(found, count);
   }
-  for (Index p = 0; p < layout.size(); ++p) {
-    const bool moves = votes[p] > 0 && votes[p] >= model.method.activity.moving_share *
-                                                       static_cast<double>(windows.size());
-    for (Index k = 0; k < scores.cols(); ++k)
-      scores(p, k) = moves ? scores(p, k) / votes[p] : model.still_scores[k];
-  }
-
-  result.probabilities = probabilities(model.calibration, scores).template cast<float>();
+  for (Index i = 0; i < result.descriptors.size(); ++i)
+    result.descriptors(i) /= static_cast<float>(total);
+  result.motion = std::exp(level / total - model.motion.level);
+  result.probabilities = probabilities(model.calibration, scores.mean()).template cast<float>();
   result.patches = likeliest(result.probabilities);
   result.vertices = likeliest(blended(layout.to_vertices, result.probabilities));
   if (const PatchBags<D>* const bags = model.bags()) {
     for (Index p = 0; p < layout.size(); ++p)
-      result.novelty[p] /= static_cast<float>(bags->usual_novelty);
+      result.novelty[p] /= static_cast<float>(total * bags->usual_novelty);
     result.mismatch = detail::mismatch(bags->class_histograms, surface_descriptor(result, layout));
   }
   return result;
@@ -137,7 +152,8 @@ template <SystemDistance D, Classifier C>
 template <SystemDistance D, Classifier C, TrackedSequence S>
 [[nodiscard]] Classification classify(const Model<D, C>& model, const S& sequence,
                                       const ClassifyOptions& options = {}) {
-  const SignalOptions measuring{.patches = model.patches, .progress = options.progress};
+  SignalOptions measuring = model.signal_options();
+  measuring.progress = options.progress;
   return classify(model, patch_signals(sequence, model.feature, measuring), options);
 }
 

@@ -27,9 +27,15 @@ using PatchLearner = std::variant<SvmLearner, KnnLearner>;
 /// Settings between which training chooses, by cross-validation.
 template <SystemDistance D>
 struct Variant {
-  D distance{};            ///< Between systems.
-  double pooling = 0.045;  ///< Radius over which features are averaged, on a surface of area 1.
+  D distance{};  ///< Between systems.
+  double pooling =
+      default_pooling;  ///< Radius over which features are averaged, on a surface of area 1.
   PatchDescription description = default_description();  ///< Of each patch.
+
+  /// If set, the learner reads the patches' looseness instead of their description. Such a variant
+  /// is passed over unless there are two classes, the feature is the default, and the method adapts
+  /// and is not per region.
+  std::optional<LoosenessOptions> looseness{};
 
   /// How its systems are fitted, if it has any.
   [[nodiscard]] HybridOptions* hybrid() { return detail::hybrid_of(description); }
@@ -58,7 +64,7 @@ struct Method {
   /// The first is used, unless another validates clearly better.
   std::vector<Variant<D>> variants{};
   L learner = detail::default_learner<L>();  ///< From features to classes.
-  Index window = 48;                         ///< About how many frames are described at a time.
+  Index window = default_window;             ///< About how many frames are described at a time.
   bool per_region = false;  ///< One row of features for each region, which must then be given.
   /// Judges amplitude against the capture's own level of motion, and takes a patch that shows only
   /// noise for the stillest class. Training turns it off if no capture has two classes.
@@ -67,7 +73,7 @@ struct Method {
 
   /// What a model keeps of it, with one of the variants.
   [[nodiscard]] MethodSettings settings(const Variant<D>& variant) const {
-    return {name, window, variant.pooling, per_region, adaptive, activity};
+    return {name, window, variant.pooling, per_region, adaptive, activity, variant.looseness};
   }
 
   /// @throws InvalidInput if there is no variant, or a setting is out of range.
@@ -81,12 +87,13 @@ struct Method {
   }
 };
 
-/// The default method: a bag of systems under the gain-aware distance.
+/// The default method: looseness, or else a bag of systems under the gain-aware distance.
 ///
-/// Amplitude leads in its first variant, which tells skin from cloth. Dynamics lead in the others,
-/// which tell materials apart and need more of the surface to do so.
+/// Its first variant tells skin from cloth, and amplitude leads in its second. Dynamics lead in the
+/// others, which tell materials apart and need more of the surface to do so.
 [[nodiscard]] inline Method<> default_method() {
-  return {.variants = {{.distance = {.martin_weight = 0.05}},
+  return {.variants = {{.distance = {.martin_weight = 0.05}, .looseness = LoosenessOptions{}},
+                       {.distance = {.martin_weight = 0.05}},
                        {.distance = {.martin_weight = 3}, .pooling = 0.2},
                        {.distance = {.martin_weight = 3}, .pooling = 1}}};
 }
@@ -108,6 +115,7 @@ struct NamedMethod {
           "'");
   Method<> method = default_method();
   method.name = name;
+  if (name != "default") method.variants.erase(method.variants.begin());
   auto& svm = std::get<SvmLearner>(method.learner);
   if (name == "amplitude") {
     svm.kernel = HistogramKernel::gaussian;

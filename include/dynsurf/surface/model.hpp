@@ -8,6 +8,7 @@
 #include <dynsurf/learn/svm.hpp>
 #include <dynsurf/series/bag_of_systems.hpp>
 #include <dynsurf/surface/activity.hpp>
+#include <dynsurf/surface/looseness.hpp>
 
 #include <cmath>
 #include <optional>
@@ -20,6 +21,12 @@ namespace dynsurf {
 /// A distance between two fitted systems.
 template <class D>
 concept SystemDistance = Distance<D, Lds<double>> && std::copy_constructible<D>;
+
+/// The frames in a window: about two seconds.
+inline constexpr Index default_window = 48;
+
+/// The radius over which patches are pooled, on a body of area 1: about one patch's width.
+inline constexpr double default_pooling = 0.045;
 
 /// How the default method fits a patch: 40 frames cannot carry larger systems.
 inline constexpr HybridOptions patch_hybrid{.modes = 3,
@@ -68,12 +75,15 @@ struct MethodSettings {
   bool per_region = false;     ///< One row of features for each region.
   bool adaptive = false;       ///< Amplitude is judged against the capture's own level.
   ActivityOptions activity{};  ///< How.
+  /// If set, the classifier reads the patches' looseness, and the description only tells of them.
+  std::optional<LoosenessOptions> looseness{};
 
   /// @throws InvalidInput if a setting is out of range.
   void validate() const {
     detail::require_setting<Index, Index>("window", window, min_frames, 1'000'000);
     detail::require_setting("pooling radius", pooling, 0, 10);
     activity.validate();
+    if (looseness) looseness->validate();
   }
 };
 
@@ -112,6 +122,13 @@ struct Model {
   /// The classes that lay in too small an area to be held out. That accuracy leaves them out.
   std::vector<int> unvalidated_classes{};
 
+  bool as_given = false;  ///< `SignalOptions::as_given` in training.
+
+  /// How a capture must be measured for it.
+  [[nodiscard]] SignalOptions signal_options() const {
+    return {.patches = patches, .as_given = as_given};
+  }
+
   /// Its bags of systems, or null if it describes patches otherwise.
   [[nodiscard]] const PatchBags<D>* bags() const { return std::get_if<PatchBags<D>>(&describer); }
 
@@ -137,8 +154,10 @@ struct Model {
     for (const int label : unvalidated_classes)
       require(label >= 0 && label < count, "there is no class ", label);
     const Index width = std::visit([&](const auto& own) { return checked_width(own); }, describer);
-    Features blank(1, width);
-    std::fill_n(blank.data(), width, 0.0F);
+    require(!method.looseness || feature.name == CurvatureFeature::name,
+            "looseness needs the feature '", CurvatureFeature::name, "'");
+    Features blank(1, method.looseness ? 2 : width);
+    std::fill_n(blank.data(), blank.size(), 0.0F);
     const Index scored = class_scores(classifier, blank).cols();
     require(scored == count, "the classifier has ", scored, " classes, not ", count);
   }

@@ -19,11 +19,13 @@ namespace dynsurf {
 /// Weights that average rows: `blend * values`. Each row of it sums to 1, or is empty.
 using Blend = Eigen::SparseMatrix<float, Eigen::RowMajor>;
 
-/// Patches on a surface of area 1.
+/// Patches on a surface whose bodies each have an area of 1.
 struct PatchLayout {
   Patches patches;            ///< Vertices that were welded share a patch.
   Vertices<float> centroids;  ///< #P × 3, in the first frame.
   Blend to_vertices;          ///< #V × #P: interpolates smoothly between patches.
+  IndexLists
+      bodies{};  ///< The patches of each body. Those of fragments, such as hair cards, are in none.
 
   [[nodiscard]] Index size() const { return patches.size(); }              ///< #P.
   [[nodiscard]] Index vertex_count() const { return to_vertices.rows(); }  ///< #V.

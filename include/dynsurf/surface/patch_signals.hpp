@@ -21,10 +21,17 @@ inline constexpr Index max_patches = 5000;
 
 /// Options of `patch_signals`.
 struct SignalOptions {
-  Index patches = 450;     ///< Lowered so that a patch has 4 vertices or more, on average.
-  double fps = 0;          ///< Frames a second. 0 is the model's rate, or 25 in training.
+  Index patches =
+      450;         ///< Of each body. Lowered so that a patch has 4 vertices or more, on average.
+  double fps = 0;  ///< Frames a second. 0 is the model's rate, or 25 in training.
   std::uint64_t seed = 0;  ///< Each seed gives other patches.
   Progress progress{};     ///< Hears of the frames read.
+  /// Metres in one unit of length. With it, a surface is measured as a part of a person would be.
+  /// With 0, each body is taken to be whole, and is measured at its own scale.
+  double unit = 0;
+  /// Measures the scene as one body, with glitched frames and any corrected curvature, which is how
+  /// models of version 1 were trained.
+  bool as_given = false;
 };
 
 /// All that the classifier needs of a sequence. Its size is patches × frames.
@@ -34,9 +41,13 @@ struct PatchSignals {
   RowMatrix<float> values;  ///< #P × (outputs · frames), one output after another.
   RowMatrix<float> spans;   ///< #P × frames: the mean distance to the neighbouring patches.
   RowMatrix<float> radii;   ///< #P × frames: the distance from the surface's centroid.
-  std::vector<bool> lost;   ///< Per frame. The values of lost frames are interpolated.
-  double fps = 0;           ///< As in `SignalOptions`.
-  Index patches_asked = 0;  ///< `SignalOptions::patches`.
+  std::vector<bool>
+      lost;        ///< Per frame: lost by the tracker, or glitched. Its values are interpolated.
+  double fps = 0;  ///< As in `SignalOptions`.
+  Index patches_asked = 0;       ///< `SignalOptions::patches`.
+  RowMatrix<float> positions{};  ///< #P × (3 · frames): the centroid's x, then y, then z.
+  RowMatrix<float> areas{};      ///< #P × frames: in proportion to the patch's area.
+  bool as_given = false;         ///< As in `SignalOptions`.
 
   [[nodiscard]] Index frames() const { return spans.cols(); }               ///< How many.
   [[nodiscard]] Index outputs() const { return values.cols() / frames(); }  ///< m.
@@ -60,7 +71,11 @@ template <class = void>
 [[nodiscard]] PatchSignals measure_signals(const UnitSurface& surface, const ErasedFeature& feature,
                                            const SignalOptions& options);
 
-/// The same for the library's features.
+/// Takes the glitched frames for lost ones.
+template <class = void>
+void drop_glitches(PatchSignals& signals);
+
+/// `measure_signals` for the library's features.
 template <class = void>
 [[nodiscard]] PatchSignals measure_signals(const UnitSurface& surface, const FeatureTag& tag,
                                            const SignalOptions& options);
@@ -71,6 +86,8 @@ template <Feature F>
   ErasedFeature erased{[&](PointBlock<FrameLanes>& points) { points.evaluate(feature); }};
   erased.pointwise = PointFeature<F>;
   if constexpr (requires { feature.summary; }) erased.summary = feature.summary;
+  // Patches average the tensor, and the raw frames add more noise to that than they add folds.
+  erased.corrected = options.as_given || !std::same_as<F, CurvatureFeature>;
   PatchSignals signals = measure_signals(surface, erased, options);
   if constexpr (requires { feature.refine(signals.values, signals.layout); }) {
     signals.values = feature.refine(signals.values, signals.layout);
@@ -78,6 +95,7 @@ template <Feature F>
                 signals.values.cols() % signals.frames() == 0,
             "the feature's refine must give a row per patch, of whole outputs");
   }
+  if (!options.as_given) drop_glitches(signals);
   signals.feature = tag_of(feature);
   return signals;
 }
@@ -87,7 +105,8 @@ template <Feature F>
 /// Divides the surface into patches and measures `feature` on each, in every frame.
 ///
 /// Frames stream through SIMD lanes and threads. Seams are welded and inward faces turned; results
-/// keep the sequence's own vertex numbers. A `CorrectedSequence` supplies the curvature.
+/// keep the sequence's own vertex numbers. A `CorrectedSequence` supplies the curvature of any
+/// feature but the default. A frame that leaps away and comes straight back counts as lost.
 /// @throws InvalidInput if there is no frame or no area, a coordinate is not finite, or an option
 ///   is out of range.
 template <TrackedSequence S, Feature F = CurvatureFeature>
@@ -113,6 +132,7 @@ extern template PatchSignals measure_signals<>(const UnitSurface&, const ErasedF
                                                const SignalOptions&);
 extern template PatchSignals measure_signals<>(const UnitSurface&, const FeatureTag&,
                                                const SignalOptions&);
+extern template void drop_glitches<>(PatchSignals&);
 extern template PatchSignals measure_feature(const UnitSurface&, const CurvatureFeature&,
                                              const SignalOptions&);
 

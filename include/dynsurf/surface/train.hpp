@@ -38,8 +38,9 @@ template <SystemDistance D = GainDistance, Learner L = PatchLearner>
                                               const Method<D, L>& method = default_method(),
                                               const TrainOptions& options = {}) {
   constexpr double least_scale = 0.02;  // Scores that validate at chance still rank the classes.
-  // Validation on a few captures is noisy, so the first variant yields only to a clear gain: this
-  // much accuracy and, if there are borders for wide pooling to blur, this share of its error.
+  // Validation on a few captures is noisy, so the first variant, and the one after looseness, yield
+  // only to a clear gain: this much accuracy and, if there are borders for wide pooling to blur,
+  // this share of its error.
   constexpr double least_gain = 0.03;
   constexpr double least_share = 1.0 / 3;
   require(!captures.empty(), "there is no capture to learn from");
@@ -68,20 +69,28 @@ template <SystemDistance D = GainDistance, Learner L = PatchLearner>
   for (const Variant<D>& variant : method.variants) {
     if (bar >= 1) break;
     MethodSettings settings = method.settings(variant);
-    settings.adaptive &=
-        set.mixed();  // A capture's own level would cancel its class, if it has only one.
+    if (variant.looseness &&
+        !(classes.size() == 2 && first.feature.name == CurvatureFeature::name && method.adaptive &&
+          !method.per_region)) {
+      counter.advance();
+      continue;
+    }
+    // A capture's own level would cancel its class, if it has only one.
+    if (!variant.looseness) settings.adaptive &= set.mixed();
     auto [describer, samples] = std::visit(
         [&](const auto& description) {
           return describe_samples(description, variant.distance, settings);
         },
         variant.description);
+    if (variant.looseness) samples.rows = describe_samples.looseness(settings, *variant.looseness);
     auto [classifier, held_out] =
         learn(method.learner, samples.rows, set.labels, set.groups, {options.seed});
     counter.advance();
     const double accuracy = detail::held_out_accuracy(held_out, set.labels).value_or(0);
     if (accuracy <= bar) continue;
+    const bool preferred = !best || best->method.looseness;
     bar = accuracy +
-          (best ? 0 : std::max(least_gain, set.mixed() ? least_share * (1 - accuracy) : 0));
+          (preferred ? std::max(least_gain, set.mixed() ? least_share * (1 - accuracy) : 0) : 0);
     const Matrix<double> still = class_scores(classifier, detail::rows_of(samples.rows, stillest));
     best.emplace(Model<D, ClassifierOf<L>>{
         classes,
@@ -96,8 +105,10 @@ template <SystemDistance D = GainDistance, Learner L = PatchLearner>
         {std::max(fit_calibration(held_out, set.labels).scale, least_scale)},
         still.colwise().mean(),
         detail::held_out_accuracy(held_out, set.labels, unvalidated),
-        unvalidated});
+        unvalidated,
+        first.as_given});
   }
+  require(best.has_value(), "the method has only variants of looseness, which does not apply");
   return std::move(best).value();
 }
 

@@ -29,6 +29,25 @@ struct Members<ActivityOptions> {
   }
 };
 
+template <>
+struct Members<LoosenessOptions> {
+  static void visit(const auto& at, auto& options) {
+    at("joint_modes", options.joint_modes);
+    at("least_residual", options.least_residual);
+    at("least_strain", options.least_strain);
+    at("usual_travel", options.usual_travel);
+    at("calm_exponent", options.calm_exponent);
+    at("most_calm", options.most_calm);
+    at("tracked_isometry", options.tracked_isometry);
+    at("most_isometry", options.most_isometry);
+    at("quiet_share", options.quiet_share);
+    at("camera_noise", options.camera_noise);
+    at("edge", options.edge);
+    at("agreement", options.agreement);
+    at("weights", options.weights);
+  }
+};
+
 template <class D>
 struct Members<PatchBags<D>> {
   using Base = Members<SystemBags<HybridModes, D, SoftWeighting>>;
@@ -49,6 +68,12 @@ struct Members<Model<D, C>> {
   static void visit(const auto& at, auto& model) {
     visit_settings(at, model);
     members(at.section("method").section("activity"), model.method.activity);
+    at.section("signals")("as_given", model.as_given);
+    auto& looseness = model.method.looseness;
+    if constexpr (requires { at.has(""); }) {
+      if (at.section("method").has("looseness")) looseness.emplace();
+    }
+    if (looseness) members(at.section("method").section("looseness"), *looseness);
     named_part(at, "describer", model.describer);
     named_part(at, "classifier", model.classifier);
     visit_scores(at.section("scores"), model);
@@ -90,6 +115,7 @@ template <Storable D>
   const JsonReader learner = at.section("learner");
   Members<Model<D>>::visit_settings(at, model);
   Members<Model<D>>::visit_scores(learner, model);
+  model.as_given = true;
   model.method.activity = {.pooling = 0.04,
                            .still_strain = 0.01,
                            .still_persistence = 0.25,

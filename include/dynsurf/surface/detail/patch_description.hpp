@@ -19,6 +19,15 @@ namespace dynsurf::detail {
                      {.length = length, .fps = fps, .least = min_frames});
 }
 
+inline void require_same_feature(const FeatureTag& expected, Index outputs,
+                                 const PatchSignals& signals) {
+  require(signals.feature.name == expected.name, "the signals measure the feature '",
+          signals.feature.name, "', not '", expected.name, "'");
+  require(signals.feature == expected, "the feature '", expected.name, "' has other parameters");
+  require(signals.outputs() == outputs, "the signals have ", signals.outputs(), " outputs, not ",
+          outputs);
+}
+
 /// The weights over which a method averages. `regions` has one per patch, if it needs them. A
 /// patch without one keeps its own value.
 template <class = void>
@@ -97,6 +106,13 @@ template <SystemDistance D>
 template <std::same_as<Amplitudes> T>
 [[nodiscard]] PatchFeatures describe_patches(const T& amplitudes, const PatchWindow& window) {
   return {blended(window.pooling, amplitudes.describe(window.samples()))};
+}
+
+template <std::same_as<LoosenessOptions> Options>
+[[nodiscard]] Features looseness_features(const PatchWindow& patches, const Options& options) {
+  return looseness_chances(measure_deformation(patches.signals, patches.window.begin,
+                                               patches.window.end, patches.pooling, options)
+                               .looseness);
 }
 
 /// Adds `share` of `term` to `mean`, which starts empty.

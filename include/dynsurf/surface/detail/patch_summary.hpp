@@ -90,6 +90,7 @@ class PatchMeans {
  public:
   void reset(Index patches) {
     centroids_.assign(patches, {});
+    areas_.assign(patches, FrameLanes(0));
     sums_.clear();
   }
 
@@ -99,6 +100,9 @@ class PatchMeans {
     sums_.resize(centroids_.size() * channels);
     weights.for_each_patch([&](int p, Entries entries, const FrameLanes& total) {
       centroids_[p].add({sum(entries, [&](int v) { return points.positions()[v]; }), total});
+      FrameLanes area(0);
+      for (const auto& [v, weight] : entries) area += FrameLanes(weight) * points.area(v);
+      areas_[p] += area;
       // Three channels at a time, and again with care where some value was undefined.
       for (Index first = 0, last = channels - 1; first <= last; first += 3) {
         const auto [x, y, z] = sum(entries, [&](int v) {
@@ -120,6 +124,9 @@ class PatchMeans {
   [[nodiscard]] FrameLanes mean(Index p, Index c) const {
     return sums_[c * centroids_.size() + p].mean();
   }
+
+  /// In proportion to the area around patch `p`.
+  [[nodiscard]] FrameLanes area(Index p) const { return areas_[p] / centroids_[p].weight; }
 
   /// The centroid of each patch, and last that of the whole surface.
   [[nodiscard]] std::vector<Vec3<FrameLanes>> centroids() const {
@@ -170,6 +177,7 @@ class PatchMeans {
   }
 
   std::vector<Weighted<Vec3<FrameLanes>>> centroids_;
+  std::vector<FrameLanes> areas_;
   std::vector<Weighted<FrameLanes>> sums_;  // By channel, then patch.
 };
 

@@ -72,6 +72,7 @@ class PointBlock {
   }
 
   [[nodiscard]] const std::vector<Vec3<L>>& positions() const { return positions_; }
+  [[nodiscard]] L area(Index v) const { return field_.element(v).area; }
   [[nodiscard]] Index channel_count() const { return count_; }
   [[nodiscard]] L channel(Index c, Index v) const { return simd::load<L>(&channels_[place(c, v)]); }
 
@@ -131,6 +132,7 @@ struct ErasedFeature {
   std::function<void(PointBlock<FrameLanes>&)> evaluate;
   Summary summary = Summary::mean;
   bool pointwise = false;
+  bool corrected = true;  // Whether it takes the curvature that a sequence supplies.
 };
 
 }  // namespace dynsurf::detail

@@ -3,7 +3,9 @@
 /// Lays the patches out, and streams the frames of a surface past a feature.
 
 #include <dynsurf/series/detail/gaps.hpp>
+#include <dynsurf/series/detail/glitches.hpp>
 #include <dynsurf/surface/detail/patch_summary.hpp>
+#include <dynsurf/surface/detail/scene.hpp>
 #include <dynsurf/surface/patch_signals.hpp>
 
 #include <algorithm>
@@ -31,13 +33,41 @@ inline void bridge_lost_frames(RowMatrix<float>& values, const std::vector<bool>
   });
 }
 
-/// `welded_to` names, for each vertex, the one that stands for it in `topology`.
+inline void bridge_lost_frames(PatchSignals& signals) {
+  for (auto* series :
+       {&signals.values, &signals.spans, &signals.radii, &signals.positions, &signals.areas})
+    bridge_lost_frames(*series, signals.lost);
+}
+
+template <class>
+void drop_glitches(PatchSignals& signals) {
+  // A glitch shows in the first output if it is rough, and in the spans if it is large.
+  constexpr float rounding = 1e-4F;  // Of their root mean squares.
+  bool found = false;
+  for (const RowMatrix<float>* all : {&signals.values, &signals.spans}) {
+    const Matrix<float> series = all->leftCols(signals.frames());
+    const float floor =
+        rounding * std::sqrt(series.array().square().mean()) + std::numeric_limits<float>::min();
+    for (const Index t : glitched_frames(series, floor)) signals.lost[t] = found = true;
+  }
+  if (found) bridge_lost_frames(signals);
+}
+
+/// `welded_to` names, for each vertex, the one that stands for
+/// it in `topology`.
 template <Real Scalar>
 [[nodiscard]] PatchLayout make_layout(const Vertices<Scalar>& vertices, const Topology& topology,
                                       std::span<const int> welded_to, const Vector<double>& areas,
-                                      const PatchOptions& options) {
-  PatchLayout layout{dynsurf::make_patches(vertices, topology, options), {}, {}};
+                                      const PatchOptions& options, const Scene& scene) {
+  PatchLayout layout{
+      dynsurf::make_patches(without_fragments(vertices, topology, scene), topology, options),
+      {},
+      {}};
   Patches& patches = layout.patches;
+  std::vector<int> body_of;
+  body_of.reserve(patches.size());
+  for (const int v : patches.centres) body_of.push_back(scene.body_of[topology.component(v)]);
+  layout.bodies = group_by(body_of, std::ranges::max(body_of) + 1);
   layout.centroids.resize(patches.size(), 3);
   for (Index p = 0; p < patches.size(); ++p) {
     for (Index axis = 0; axis < 3; ++axis) {
@@ -49,11 +79,13 @@ template <Real Scalar>
         area += weight;
       }
       layout.centroids(p, axis) = static_cast<float>(sum / area);
+      if (body_of[p] < 0) patches.areas[p] = area;
     }
   }
 
   // A Gaussian about half as wide as the spacing of the patches, less its far tail.
-  const float falloff = 1.5F * static_cast<float>(patches.size());
+  const float falloff =
+      1.5F * static_cast<float>(static_cast<double>(layout.bodies.items.size()) / scene.area);
   layout.to_vertices = make_blend(vertices.rows(), patches.size(), [&](int v, BlendRow& pairs) {
     const int own = patches.patch_of[v] = patches.patch_of[welded_to[v]];
     if (own < 0) return;
@@ -78,10 +110,13 @@ struct SignalPlan {
 
 template <Real Scalar>
 [[nodiscard]] SignalPlan plan_signals(const Vertices<Scalar>& first, const Seamless& seamless,
-                                      const SignalOptions& options, Index tiling) {
+                                      const Scene& scene, std::uint64_t seed, Index tiling) {
   const Topology& topology = seamless.topology;
-  const Index used = first.rows() - topology.defects().unused_vertices;
-  const Index count = std::min(options.patches, std::max<Index>(used / 4, 1));
+  Index used = 0;
+  for (Index v = 0; v < first.rows(); ++v)
+    used += topology.component(v) >= 0 && scene.body_of[topology.component(v)] >= 0 ? 1 : 0;
+  const Index fragments = std::ranges::count(scene.body_of, -1);
+  const Index count = std::min(scene.patches, std::max<Index>(used / 4, 1)) + fragments;
   const Index most = std::max<Index>(count, topology.component_count());
   require(most <= max_patches, "the surface would have ", most, " patches, with ",
           topology.component_count(), " separate pieces; the limit is ", max_patches);
@@ -91,7 +126,7 @@ template <Real Scalar>
   parallel_invoke(
       [&] {
         plan.layout = make_layout(first, topology, seamless.welded_to, areas,
-                                  {.count = count, .seed = options.seed});
+                                  {.count = count, .seed = seed}, scene);
       },
       [&] { plan.tiles = make_tiles(topology, tiling); });
   plan.weights.resize(plan.tiles.size());
@@ -136,24 +171,32 @@ inline void store_signals(const FrameBlock<FrameLanes>& block, SignalWork& work,
       span += distance(p, q) / static_cast<float>(patches.neighbours[p].size());
     store(signals.spans, p, 0, span);
     store(signals.radii, p, 0, distance(p, patches.size()));
+    store(signals.areas, p, 0, work.means.area(p));
+    for (Index axis = 0; const FrameLanes& place : {centroids[p].x, centroids[p].y, centroids[p].z})
+      store(signals.positions, p, axis++, place);
   }
 }
 
 template <class>
-PatchSignals measure_signals(const UnitSurface& surface, const ErasedFeature& feature,
+PatchSignals measure_signals(const UnitSurface& given, const ErasedFeature& feature,
                              const SignalOptions& options) {
   require(options.fps >= 0 && std::isfinite(options.fps), "the frame rate is ", options.fps,
           "; it must be finite and not negative");
-  const Vertices<float> first = surface.vertices(0);
+  UnitSurface surface = given;
+  if (!feature.corrected) surface.drop_correction();
+  Vertices<float> first = surface.vertices(0);
+  const Scene scene = arrange_scene(surface, first, options);
   // Only the means of a feature of points can be gathered tile by tile.
   const bool averaging = feature.summary == Summary::mean;
-  SignalPlan plan = plan_signals(first, surface.seamless(), options,
+  SignalPlan plan = plan_signals(first, surface.seamless(), scene, options.seed,
                                  feature.pointwise && averaging ? tile_size : whole_mesh);
   const Patches& patches = plan.layout.patches;
   const Index frames = surface.size();
   PatchSignals signals{{}, {}, {}, {}, {}, surface.lost(), options.fps, options.patches};
-  signals.spans.resize(patches.size(), frames);
-  signals.radii.resize(patches.size(), frames);
+  for (auto* series : {&signals.spans, &signals.radii, &signals.areas})
+    series->resize(patches.size(), frames);
+  signals.positions.resize(patches.size(), 3 * frames);
+  signals.as_given = options.as_given;
   std::once_flag sized;
   ProgressCounter counter(options.progress, "measuring frames", frames);
 
@@ -172,8 +215,7 @@ PatchSignals measure_signals(const UnitSurface& surface, const ErasedFeature& fe
     counter.advance(block.count());
   };
   for_each_block<FrameLanes, SignalWork>(surface, first.rows(), measure);
-  for (auto* series : {&signals.values, &signals.spans, &signals.radii})
-    bridge_lost_frames(*series, signals.lost);
+  bridge_lost_frames(signals);
   signals.layout = std::move(plan.layout);
   return signals;
 }

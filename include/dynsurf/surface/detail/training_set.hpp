@@ -60,15 +60,27 @@ template <Real Scalar = double>
   return {areas.begin(), areas.end()};
 }
 
-/// Keeps evenly spaced windows, about `most` in all and at least one of each capture.
+/// Keeps evenly spaced windows, about `most` in all and at least one of each capture. Where a
+/// capture rests, its cloth is no sample of cloth, so those windows are left out.
 template <class = void>
 void choose_windows(TrainingSet& set, const MethodSettings& method, double fps, Index most) {
+  constexpr double resting = 1.2;  // By how much its level is then below its highest: 3.3 times.
   for (Index c = 0; c < std::ssize(set.captures); ++c) {
     const PatchSignals& signals = set.captures[c].signals;
-    for (const Window& window :
-         evenly_spaced(cut_windows(signals, method.window, fps), most / std::ssize(set.captures))) {
-      set.parts.push_back(
-          {c, window, measure_activity(signals, window.begin, window.end, method.activity)});
+    const std::vector<Window> windows = cut_windows(signals, method.window, fps);
+    std::vector<double> levels(windows.size());
+    const auto activity = [&](const Window& window) {
+      return measure_activity(signals, window.begin, window.end, method.activity);
+    };
+    parallel_tasks(windows.size() > 1 ? std::ssize(windows) : 0,
+                   [&](Index i) { levels[i] = activity(windows[i]).whole.level; });
+    const double least = std::ranges::max(levels) - resting;
+    std::vector<Window> lively;
+    for (std::size_t i = 0; i < windows.size(); ++i) {
+      if (!(levels[i] < least)) lively.push_back(windows[i]);
+    }
+    for (const Window& window : evenly_spaced(lively, most / std::ssize(set.captures))) {
+      set.parts.push_back({c, window, activity(window)});
     }
   }
 }

@@ -30,6 +30,7 @@ class UnitSurface {
     seamless_ = outward_seamless(first, sequence.faces().template cast<int>());
     const Vector<double> areas = dynsurf::vertex_areas(first, seamless_.topology);
     const double unit = std::sqrt(areas.sum());
+    unit_ = unit;
     require(unit > 0 && std::isfinite(unit), "the surface's area is ", areas.sum());
     using Scalar = SequenceScalar<S>;
     const Eigen::RowVector3<Scalar> centre =
@@ -59,10 +60,36 @@ class UnitSurface {
   [[nodiscard]] bool is_corrected() const { return static_cast<bool>(curvature_); }
   [[nodiscard]] CurvatureTensors curvature(Index t) const { return curvature_(t); }
 
+  /// The length of its unit in the sequence's.
+  [[nodiscard]] double unit() const { return unit_; }
+
+  /// Takes the first frame that is not lost for lost too. Another must follow it.
+  void lose_first() { lost_[first_++] = true; }
+  /// Leaves the curvature to be measured on the vertices.
+  void drop_correction() { curvature_ = nullptr; }
+
+  /// Takes each vertex v from x to `scales[v]` x + `shifts.row(v)`.
+  template <Real Scalar>
+  void rescale(const Vector<Scalar>& scales, const Vertices<Scalar>& shifts) {
+    vertices_ = [before = std::move(vertices_), scales, shifts](Index t) {
+      Vertices<Scalar> frame = before(t);
+      for (Index v = 0; v < std::min(frame.rows(), scales.size()); ++v)
+        frame.row(v) = scales[v] * frame.row(v) + shifts.row(v);
+      return frame;
+    };
+    if (!curvature_) return;
+    curvature_ = [before = std::move(curvature_), scales](Index t) {
+      CurvatureTensors tensors = before(t);
+      for (Index v = 0; v < tensors.rows(); ++v) tensors.row(v) /= scales[v];
+      return tensors;
+    };
+  }
+
  private:
   Seamless seamless_;
   std::vector<bool> lost_;
   Index first_ = 0;
+  double unit_ = 1;
   std::function<Vertices<float>(Index)> vertices_;
   std::function<CurvatureTensors(Index)> curvature_;
 };

@@ -64,6 +64,17 @@ class SampleDescriber {
             }))};
   }
 
+  /// The samples' looseness, as a learner takes it.
+  template <std::same_as<MethodSettings> Settings>
+  [[nodiscard]] Features looseness(const Settings& method, const LoosenessOptions& options) const {
+    return gather(of_windows<PatchFeatures>(method,
+                                            [&](Index, const PatchWindow& window) {
+                                              return PatchFeatures{
+                                                  looseness_features(window, options)};
+                                            }))
+        .rows;
+  }
+
  private:
   /// `make(part, window)` of each part.
   template <class Made>
