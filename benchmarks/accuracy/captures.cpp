@@ -19,7 +19,7 @@ const std::vector<std::string> classes{"non-rigid", "rigid"};
 const FeatureTag feature = tag_of(CurvatureFeature{});
 
 struct Labelled {
-  Take take;
+  Film take;
   std::vector<int> truth;
 
   explicit Labelled(const std::string& name) : take(in_memory(FileSequence<float>(capture(name)))) {
@@ -28,7 +28,7 @@ struct Labelled {
       truth.push_back(label < 0 ? label : static_cast<int>(labels.class_names[label] == "rigid"));
   }
 
-  [[nodiscard]] Take frames(Index begin, Index end, Index step = 1) const {
+  [[nodiscard]] Film frames(Index begin, Index end, Index step = 1) const {
     return film(take.faces(), chunk_count(end - begin, step),
                 [&](Index t) { return take.vertices(begin + t * step); });
   }
@@ -86,7 +86,7 @@ struct Study {
   }
 
   void changed_row(const std::string& name,
-                   const std::function<Take(const Labelled&)>& change) const {
+                   const std::function<Film(const Labelled&)>& change) const {
     row(name, [&](const Labelled& person) {
       return accuracy_of(patch_signals(change(person)), person.truth);
     });
@@ -137,7 +137,7 @@ struct Study {
     for (const Index step : {1, 2}) {
       row(concat("remeshed and tracked, step ", step), [=](const Labelled& person) {
         const std::vector<std::string> none(person.truth.size());
-        const Take tracked =
+        const Film tracked =
             cli::scan_and_track({person.frames(0, 175, step), none, none}, {.cameras = 10})
                 .sequence;
         return accuracy_of(patch_signals(tracked), person.truth_at(tracked.vertices(0)));
@@ -174,7 +174,7 @@ struct Study {
       print_row(name, {share(built_in_model()), share(all)});
     }
     const Labelled jump("bare-jump");
-    const Take later = jump.frames(59, jump.take.size());
+    const Film later = jump.frames(59, jump.take.size());
     std::vector<double> figures(6);
     for (Index s = 0; s < 3; ++s) {
       const Model<> trained = stranger(s, {jump.first_frames()});

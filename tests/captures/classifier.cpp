@@ -57,14 +57,14 @@ TEST_CASE("the default method is right on unseen and on known subjects", "[captu
 TEST_CASE("the built-in model is right on people, whatever happens in the take", "[captures]") {
   for (int s = 0; s < 3; ++s) {
     CAPTURE(s);
-    const Take& take = people().windows[s];
+    const Film& take = people().windows[s];
     const std::vector<int>& truth = people().subjects[s].training.classes;
     const double plain = accuracy(truth, classify(built_in_model(), take).vertices);
     CHECK(plain >= 0.93);
-    for (const Take& changed : {glitched(take, 9, 0.05), held(take, 200), with_cards(take, 300)}) {
+    for (const Film& changed : {glitched(take, 9, 0.05), held(take, 200), with_cards(take, 300)}) {
       CHECK(accuracy_from(truth, classify(built_in_model(), changed).vertices) >= plain - 0.02);
     }
-    const Take bare = cut_out(take, truth, skin);
+    const Film bare = cut_out(take, truth, skin);
     CHECK(area_share(bare, labels_at(built_in_model(), bare, 1), skin) >= 0.9);
   }
 }

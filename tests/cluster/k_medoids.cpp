@@ -179,7 +179,7 @@ TEST_CASE("a sample keeps the heavy items and the initial medoids") {
   options.weights[77] = 5000;
   const Clustering result = k_medoids(items, Gap{}, options);
   CHECK(result.medoids == std::vector<Index>{77});
-  CHECK(result.cost == 77 * 78 / 2 + 1922 * 1923 / 2);
+  CHECK(result.cost == 77 * 78 / 2.0 + 1922 * 1923 / 2.0);
   CHECK(k_medoids(items, Gap{}, {.sample_size = 2, .initial_medoids = {1500, 3}}).medoids ==
         std::vector<Index>{3, 1500});
 }

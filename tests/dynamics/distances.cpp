@@ -155,7 +155,8 @@ TEST_CASE("the trajectory distance is that between the discounted runs") {
     item.system.g = random.normal(item.system.order(), 1);
     item.system.offset = random.normal(2, 1).array() + 1e6;
     Dense& run = runs.emplace_back(simulate(item.system, item.first_state, 200, {.noise = 0}));
-    for (Index t = 0; t < 200; ++t) run.row(t) *= std::sqrt(0.2 * std::pow(0.8, t));
+    for (Index t = 0; t < 200; ++t)
+      run.row(t) *= std::sqrt(0.2 * std::pow(0.8, static_cast<double>(t)));
   }
   const TrajectoryDistance distance{0.8};
   const Dense table = pairwise(all, distance);

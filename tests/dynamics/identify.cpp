@@ -96,7 +96,8 @@ TEMPLATE_TEST_CASE("whatever is fitted, the distances accept", "", float, double
     Dense explosion(frames, 8);
     for (Index i = 0; i < polynomials.size(); ++i) {
       const double t = static_cast<double>(i % frames) / static_cast<double>(frames);
-      polynomials(i) = std::pow(t, i / frames);
+      const Index degree = i / frames;
+      polynomials(i) = std::pow(t, static_cast<double>(degree));
       explosion(i) = std::exp(25 * t) * random.normal();
     }
     Dense spike = Dense::Zero(frames, 8);

@@ -5,16 +5,16 @@
 
 namespace figures {
 
-using Take = MeshSequence<float>;
+using Film = MeshSequence<float>;
 
 /// The frames of any tracked sequence, in memory.
 template <TrackedSequence S>
-Take in_memory(const S& sequence) {
+Film in_memory(const S& sequence) {
   return film(sequence.faces(), sequence.size(), [&](Index t) { return sequence.vertices(t); });
 }
 
 /// With `noise` on the vertices of one `frame`.
-inline Take glitched(const Take& take, Index frame, double noise) {
+inline Film glitched(const Film& take, Index frame, double noise) {
   Random random(1);
   return film(take.faces(), take.size(), [&](Index t) {
     return cli::with_noise(take.vertices(t), t == frame ? noise : 0, random);
@@ -22,7 +22,7 @@ inline Take glitched(const Take& take, Index frame, double noise) {
 }
 
 /// With the last pose held for `count` more frames, under `noise`.
-inline Take held(const Take& take, Index count, double noise = 0) {
+inline Film held(const Film& take, Index count, double noise = 0) {
   Random random(2);
   return film(take.faces(), take.size() + count, [&](Index t) {
     return t < take.size() ? take.vertices(t)
@@ -31,7 +31,7 @@ inline Take held(const Take& take, Index count, double noise = 0) {
 }
 
 /// `first`, then `second` enlarged by `scale` and moved along x by `shift`.
-inline Take joined(const Take& first, const Take& second, float scale = 1, float shift = 0) {
+inline Film joined(const Film& first, const Film& second, float scale = 1, float shift = 0) {
   const Index count = first.vertices(0).rows();
   Faces faces(first.faces().rows() + second.faces().rows(), 3);
   faces << first.faces(), second.faces().array() + static_cast<int>(count);
@@ -44,7 +44,7 @@ inline Take joined(const Take& first, const Take& second, float scale = 1, float
 }
 
 /// With `count` loose triangles, about 8 cm wide, that flutter on the highest vertex.
-inline Take with_cards(const Take& take, Index count) {
+inline Film with_cards(const Film& take, Index count) {
   Index top = 0;
   take.vertices(0).col(1).maxCoeff(&top);
   Random random(3);
@@ -58,7 +58,7 @@ inline Take with_cards(const Take& take, Index count) {
 }
 
 /// The faces whose corners all have the class `kept`.
-inline Take cut_out(const Take& take, std::span<const int> classes, int kept) {
+inline Film cut_out(const Film& take, std::span<const int> classes, int kept) {
   std::vector<Index> rows;
   for (Index f = 0; f < take.faces().rows(); ++f) {
     if (std::ranges::all_of(take.faces().row(f), [&](int v) { return classes[v] == kept; }))
@@ -76,7 +76,7 @@ inline double accuracy_from(std::span<const int> truth, const Labelling& found, 
 
 /// The share of the area with the class `label`, among the vertices that have it in `truth`, or
 /// all.
-inline double area_share(const Take& take, const Labelling& found, int label,
+inline double area_share(const Film& take, const Labelling& found, int label,
                          std::span<const int> truth = {}) {
   const Vector<double> areas =
       vertex_areas(take.vertices(0), Topology(take.faces(), take.vertices(0).rows()));
@@ -91,7 +91,7 @@ inline double area_share(const Take& take, const Labelling& found, int label,
 }
 
 /// What `model` makes of `take`, in units of `unit` metres.
-inline Labelling labels_at(const Model<>& model, const Take& take, double unit) {
+inline Labelling labels_at(const Model<>& model, const Film& take, double unit) {
   return classify(model, patch_signals(take, CurvatureFeature{}, {.unit = unit})).vertices;
 }
 

@@ -14,7 +14,7 @@ Deformation deformation_of(const PatchSignals& signals) {
 }
 
 /// A tube along y whose point at an angle and a height is `place(angle, height, frame)`.
-Take tube(const std::function<cli::Point(float, float, float)>& place) {
+Film tube(const std::function<cli::Point(float, float, float)>& place) {
   constexpr int around = 40;
   constexpr int rows = 50;
   Faces faces(2 * around * (rows - 1), 3);
@@ -35,7 +35,7 @@ Take tube(const std::function<cli::Point(float, float, float)>& place) {
 }
 
 TEST_CASE("a tube that swells changes its curvedness as its area, in one way", "[looseness]") {
-  const Take swelling = tube([](float angle, float height, float t) {
+  const Film swelling = tube([](float angle, float height, float t) {
     const float radius = 0.1F + 0.01F * std::sin(0.4F * t);
     return cli::Point(radius * std::cos(angle), height, radius * std::sin(angle));
   });
@@ -47,7 +47,7 @@ TEST_CASE("a tube that swells changes its curvedness as its area, in one way", "
 }
 
 TEST_CASE("a tube that folds in several ways without stretching is cloth", "[looseness]") {
-  const Take folding = tube([](float angle, float height, float t) {
+  const Film folding = tube([](float angle, float height, float t) {
     // Rayleigh's inextensional modes of a ring.
     cli::Point point(0, height, 0);
     float out = 0.1F;
@@ -93,16 +93,16 @@ TEST_CASE("the built-in model is right on any outfit", "[looseness]") {
     }
     CHECK_FALSE(result.unfamiliar());
   }
-  const Take statue = frozen(sample(Outfit::skirt).sequence.mesh(30), 0.0005);
+  const Film statue = frozen(sample(Outfit::skirt).sequence.mesh(30), 0.0005);
   CHECK(share_of(classify(built_in_model(), statue).vertices, skin) >= 0.99);
 }
 
 TEST_CASE("what happens in a take does not change its labels", "[looseness]") {
   const Sample& figure = sample(Outfit::shirt_and_trousers);
-  const Take& take = figure.sequence;
+  const Film& take = figure.sequence;
   for (const Model<>& trained : {built_in_model(), model()}) {
     const double plain = accuracy(figure.labels.classes, classify(trained, take).vertices);
-    for (int event = 0; const Take& changed : {glitched(take, 20, 0.005), glitched(take, 0, 0.5),
+    for (int event = 0; const Film& changed : {glitched(take, 20, 0.005), glitched(take, 0, 0.5),
                                                glitched(take, 49, 0.05), held(take, 400),
                                                held(take, 120, 0.0003), with_cards(take, 500)}) {
       CAPTURE(trained.method.name, event++);
@@ -114,7 +114,7 @@ TEST_CASE("what happens in a take does not change its labels", "[looseness]") {
 }
 
 TEST_CASE("a glitched frame is lost, and no other", "[looseness]") {
-  const Take& take = sample(Outfit::skirt).sequence;
+  const Film& take = sample(Outfit::skirt).sequence;
   std::vector<bool> lost(take.size());
   CHECK(patch_signals(take).lost == lost);
   CHECK(patch_signals(glitched(take, 7, 0.02), CurvatureFeature{}, {.as_given = true}).lost ==
@@ -153,7 +153,7 @@ TEST_CASE("each body is judged at its own scale", "[looseness]") {
 
 TEST_CASE("garments that are pieces of their own stay with their body", "[looseness]") {
   const Sample& figure = sample(Outfit::shirt_and_trousers);
-  const Take layered =
+  const Film layered =
       joined(figure.sequence, cut_out(figure.sequence, figure.labels.classes, cloth));
   CHECK(patch_signals(layered).layout.bodies.size() == 1);
 }
@@ -161,8 +161,8 @@ TEST_CASE("garments that are pieces of their own stay with their body", "[loosen
 TEST_CASE("skin or cloth alone keeps its class, given the unit", "[looseness]") {
   const Sample& figure = sample(Outfit::shirt_and_trousers);
   for (const int kept : {skin, cloth}) {
-    const Take part = cut_out(figure.sequence, figure.labels.classes, kept);
-    const Take millimetres = film(part.faces(), part.size(), [&](Index t) {
+    const Film part = cut_out(figure.sequence, figure.labels.classes, kept);
+    const Film millimetres = film(part.faces(), part.size(), [&](Index t) {
       return Vertices<float>(1000 * part.vertices(t));
     });
     CHECK(area_share(part, labels_at(built_in_model(), millimetres, 0.001), kept) >= 0.9);

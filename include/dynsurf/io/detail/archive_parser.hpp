@@ -39,11 +39,9 @@ class ArchiveParser {
       const std::size_t mark = header ? line.rfind(':') : line.find_first_of("\t,; ");
       if (mark == std::string_view::npos)
         refuse("expected a label and values, but found ", excerpt(line));
-      if (header) {
-        set.signals.push_back(read_signal(split(line.substr(0, mark), ':'), ','));
-      } else {
-        set.signals.push_back(read_signal({line.substr(mark + 1)}, line[mark]));
-      }
+      const auto outputs =
+          header ? split(line.substr(0, mark), ':') : std::vector{line.substr(mark + 1)};
+      set.signals.push_back(read_signal(outputs, header ? ',' : line[mark]));
       if (set.signals.back().cols() != set.signals[0].cols()) {
         refuse("the signal has ", set.signals.back().cols(), " outputs, but the first has ",
                set.signals[0].cols());
