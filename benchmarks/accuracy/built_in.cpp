@@ -20,7 +20,7 @@ constexpr Index figure_count = 52;
 constexpr Index learnt_count = 39;  // The others are held out.
 using Weights = Eigen::Vector<double, deformation_measures.size() + 1>;
 
-struct Film {
+struct Take {
   Source source;
   PatchSignals signals;
   std::vector<int> classes;  // Per vertex: 0 is cloth, 1 skin.
@@ -28,12 +28,12 @@ struct Film {
 
 /// The takes of one figure. Tracking is slow, so only every other figure is tracked. Most animation
 /// is skinned throughout, so a bare figure is animated in several dances.
-std::vector<Film> takes_of(Index number) {
+std::vector<Take> takes_of(Index number) {
   constexpr int more_dances = 6;
   cli::FigureOptions options = cli::cast_member(number);
   cli::Figure figure = cli::simulate_figure(options);
   Random random(number, 6);
-  std::vector<Film> takes;
+  std::vector<Take> takes;
   const auto add = [&](Source source) {
     const cli::Recording take = cli::deliver(figure, source, random);
     if (take.sequence.size() < min_frames) return;
@@ -54,11 +54,11 @@ std::vector<Film> takes_of(Index number) {
 
 /// Logistic regression by Newton's method. The classes weigh the same in all, and the bare
 /// animations count towards neither's total: they are told by their exactness.
-Weights learn_weights(std::span<const Film> takes) {
+Weights learn_weights(std::span<const Take> takes) {
   constexpr double penalty = 1e-3;
   std::array<std::vector<Weights>, 2> samples;
   std::array<double, 2> totals{};
-  for (const Film& take : takes) {
+  for (const Take& take : takes) {
     const PatchLayout& layout = take.signals.layout;
     const RowMatrix<float> measures = measure_deformation(take.signals, 0, take.signals.frames(),
                                                           neighbourhoods(layout, default_pooling))
@@ -95,9 +95,9 @@ Weights learn_weights(std::span<const Film> takes) {
   return weights;
 }
 
-std::string header_text(const Weights& weights, std::span<const Film> takes) {
+std::string header_text(const Weights& weights, std::span<const Take> takes) {
   MotionLevel mean;
-  for (const Film& take : takes) {
+  for (const Take& take : takes) {
     const MotionLevel own = measure_activity(take.signals, 0, take.signals.frames()).whole;
     mean.level += own.level / static_cast<double>(takes.size());
     mean.gesture += own.gesture / static_cast<double>(takes.size());
@@ -114,13 +114,13 @@ std::string header_text(const Weights& weights, std::span<const Film> takes) {
                 ";\n\n}  // namespace dynsurf::detail\n");
 }
 
-void print_scores(const Weights& weights, std::span<const Film> takes) {
+void print_scores(const Weights& weights, std::span<const Take> takes) {
   Model<> model = built_in_model();
   model.method.looseness = LoosenessOptions{.weights = {weights.begin(), weights.end()}};
   std::cout << "| Source | Takes | Balanced accuracy |\n|---|---|---|\n";
   for (const Source source : {Source::animation, Source::fitted, Source::scanned, Source::hull}) {
     std::vector<double> found;
-    for (const Film& take : takes) {
+    for (const Take& take : takes) {
       if (take.source != source) continue;
       found.push_back(confusion(take.classes, classify(model, take.signals).vertices.classes, 2)
                           .balanced_accuracy());
@@ -137,10 +137,10 @@ void print_scores(const Weights& weights, std::span<const Film> takes) {
 int main(int argc, char** argv) try {
   using namespace built_in_study;
   require(argc == 2, "usage: accuracy_built_in HEADER");
-  std::vector<std::vector<Film>> figures(figure_count);
+  std::vector<std::vector<Take>> figures(figure_count);
   parallel_for(figure_count, [&](Index i) { figures[i] = takes_of(i); });
-  std::vector<Film> learnt;
-  std::vector<Film> held_out;
+  std::vector<Take> learnt;
+  std::vector<Take> held_out;
   for (Index i = 0; i < figure_count; ++i)
     std::ranges::move(figures[i], std::back_inserter(i < learnt_count ? learnt : held_out));
   const Weights weights = learn_weights(learnt);

@@ -178,21 +178,21 @@ inline void store_signals(const FrameBlock<FrameLanes>& block, SignalWork& work,
 }
 
 template <class>
-PatchSignals measure_signals(const UnitSurface& given, const ErasedFeature& feature,
+PatchSignals measure_signals(const UnitSurface& surface, const ErasedFeature& feature,
                              const SignalOptions& options) {
   require(options.fps >= 0 && std::isfinite(options.fps), "the frame rate is ", options.fps,
           "; it must be finite and not negative");
-  UnitSurface surface = given;
-  if (!feature.corrected) surface.drop_correction();
-  Vertices<float> first = surface.vertices(0);
-  const Scene scene = arrange_scene(surface, first, options);
+  UnitSurface arranged = surface;
+  if (!feature.corrected) arranged.drop_correction();
+  Vertices<float> first = arranged.vertices(0);
+  const Scene scene = arrange_scene(arranged, first, options);
   // Only the means of a feature of points can be gathered tile by tile.
   const bool averaging = feature.summary == Summary::mean;
-  SignalPlan plan = plan_signals(first, surface.seamless(), scene, options.seed,
+  SignalPlan plan = plan_signals(first, arranged.seamless(), scene, options.seed,
                                  feature.pointwise && averaging ? tile_size : whole_mesh);
   const Patches& patches = plan.layout.patches;
-  const Index frames = surface.size();
-  PatchSignals signals{{}, {}, {}, {}, {}, surface.lost(), options.fps, options.patches};
+  const Index frames = arranged.size();
+  PatchSignals signals{{}, {}, {}, {}, {}, arranged.lost(), options.fps, options.patches};
   for (auto* series : {&signals.spans, &signals.radii, &signals.areas})
     series->resize(patches.size(), frames);
   signals.positions.resize(patches.size(), 3 * frames);
@@ -201,7 +201,7 @@ PatchSignals measure_signals(const UnitSurface& given, const ErasedFeature& feat
   ProgressCounter counter(options.progress, "measuring frames", frames);
 
   const auto measure = [&](const FrameBlock<FrameLanes>& block, SignalWork& work) {
-    work.points.start(block, surface);
+    work.points.start(block, arranged);
     work.means.reset(patches.size());
     for (std::size_t i = 0; i < plan.tiles.size(); ++i) {
       work.points.fit(plan.tiles[i]);
@@ -214,7 +214,7 @@ PatchSignals measure_signals(const UnitSurface& given, const ErasedFeature& feat
     store_signals(block, work, feature.summary, patches, signals);
     counter.advance(block.count());
   };
-  for_each_block<FrameLanes, SignalWork>(surface, first.rows(), measure);
+  for_each_block<FrameLanes, SignalWork>(arranged, first.rows(), measure);
   bridge_lost_frames(signals);
   signals.layout = std::move(plan.layout);
   return signals;
