@@ -70,7 +70,7 @@ inline FigureOptions cast_member(std::uint64_t number) {
 }
 
 /// Reconstructs each frame of `recording` with `rig`, and tracks the first through the others. Each
-/// vertex takes the label of the nearest true one. It ends before a frame that the tracker loses.
+/// vertex takes the label of the nearest true one. Frames that the tracker loses are left out.
 template <Real Scalar = float>
 Recording scan_and_track(const Recording& recording, const Rig& rig) {
   const Mesh<Scalar> first = reconstruct(recording.sequence.mesh(0), rig);
@@ -84,8 +84,7 @@ Recording scan_and_track(const Recording& recording, const Rig& rig) {
   Tracker<Scalar> tracker(first);
   for (Index t = 0; t < recording.sequence.size(); ++t) {
     TrackedFrame<Scalar> frame = tracker.track(reconstruct(recording.sequence.mesh(t), rig));
-    if (frame.lost) break;
-    tracked.sequence.push_back(std::move(frame.vertices));
+    if (!frame.lost) tracked.sequence.push_back(std::move(frame.vertices));
   }
   return tracked;
 }
