@@ -14,6 +14,7 @@ int main(int argc, char** argv) try {
   const auto result = dynsurf::classify(model, signals);
   dynsurf::write_labels(argv[3], model.classes, result.vertices.classes,
                         result.vertices.confidence);
+  return 0;
 } catch (const std::exception& error) {
   std::cerr << error.what() << '\n';
   return 1;

@@ -36,8 +36,9 @@ TEST_CASE("pitches are told apart, in float too, and alike at any thread count")
   CHECK(unseen.share_right(found.classes) >= 0.95);
   CHECK(with_threads(3, run).probabilities == found.probabilities);
 
-  std::vector<Eigen::VectorXf> narrow;
-  for (const Matrix<double>& signal : unseen.signals) narrow.emplace_back(signal.cast<float>());
+  const auto narrow = std::views::transform(unseen.signals, [](const Matrix<double>& signal) {
+    return Eigen::VectorXf(signal.cast<float>());
+  });
   CHECK(classify(train(known.signals, known.labels, quick), narrow).classes == found.classes);
 }
 
@@ -171,8 +172,8 @@ TEST_CASE("bad signals are refused by their number, and work can be cancelled") 
 TEST_CASE("features keep within the memory budget") {
   const Pitches known(1);
   const auto describer =
-      WindowBags<>{.memory_budget = 30 * 64 * 5 * sizeof(float)}.fit(known.signals, ArDistance{});
-  CHECK(describe(describer, known.signals).cols() == 64 * 5);
+      WindowBags<>{.memory_budget = sizeof(float) * 30 * 64 * 5}.fit(known.signals, ArDistance{});
+  CHECK(describe(describer, known.signals).cols() == Index{64} * 5);
 }
 
 TEST_CASE("the source, the distance, the weighting and the learner can each be swapped") {
@@ -208,8 +209,10 @@ TEST_CASE("an explanation finds the stretch and the pitch that make the class") 
   };
   std::vector<Matrix<double>> signals;
   std::vector<int> labels;
-  for (int i = 0; i < 40; ++i)
-    signals.push_back(noise_with(labels.emplace_back(i % 2) == 1, random.below(340)));
+  for (int i = 0; i < 40; ++i) {
+    labels.push_back(i % 2);
+    signals.push_back(noise_with(i % 2 == 1, random.below(340)));
+  }
   const Explanation why = explain(train(signals, labels), noise_with(true, 250));
   CHECK(why.label == 1);
   REQUIRE_FALSE(why.stretches.empty());

@@ -66,8 +66,7 @@ class Polyphase {
       float* next = std::fill_n(&held_(0, c), margin_, values[0]);
       std::fill_n(std::copy_n(values, frames(), next), margin_, values[frames() - 1]);
       const auto [mean, variance] = moments(values, frames());
-      standard_.push_back(
-          {static_cast<float>(mean), static_cast<float>(1 / std::sqrt(variance + least_variance))});
+      standard_.emplace_back(mean, 1 / std::sqrt(variance + least_variance));
     }
   }
 
