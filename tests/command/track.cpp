@@ -65,7 +65,7 @@ TEST_CASE("an interrupted run leaves neither a result nor its tracked frames beh
   for (int t = 0; t < 5000; ++t) frames += concat("raw/take_", 1 + t % 2, ".obj\n");
   write_file(folder / "long.txt", frames);
   const Outcome outcome = folder.run(
-      "segment long.txt --parts 2 --out out -q 2>.err & "
+      "segment long.txt --template actor.ply --parts 2 --out out -q 2>.err & "
       "while kill -0 $! && ! ls dynsurf-*/.dynsurf-partial-*/*.ply; do sleep 0.05; done >.out "
       "2>&1; "
       "kill $!; wait $!");

@@ -74,7 +74,10 @@ TEST_CASE("gaps are bridged or left out, and NaN at the ends is no part of a sig
   const Features bags =
       describe(local, std::vector<Matrix<double>>{
                           whole, padded, detail::bridged(padded).bottomRows(padded.rows() - 200)});
-  CHECK((bags.row(0) - bags.row(1)).norm() < 0.8 * (bags.row(0) - bags.row(2)).norm());
+  const auto shares = [&](Index i) -> Matrix<float> {
+    return Matrix<float>(bags.row(i).reshaped(64, 24)).topRows(32);
+  };
+  CHECK((shares(0) - shares(1)).norm() < 0.8 * (shares(0) - shares(2)).norm());
 }
 
 TEST_CASE("hundreds of outputs are projected, and lengths may differ a thousandfold") {
@@ -107,7 +110,7 @@ TEST_CASE("the order of events counts, by the time in the distance") {
     return made;
   };
   const auto accuracy = [known = set(1), unseen = set(2)](double time) {
-    const SeriesOptions<> options{{.codebooks = 24, .reach = 0.1}, {.time = time}};
+    const SeriesOptions<> options{{.reach = 0.1}, {.time = time}};
     return unseen.share_right(
         classify(train(known.signals, known.labels, options), unseen.signals).classes);
   };

@@ -32,6 +32,7 @@ template <class = void>
                                              const std::vector<std::vector<Index>>& members,
                                              int& count) {
   std::vector<std::pair<Index, Index>> by_name;  // Groups and samples.
+  by_name.reserve(groups.size());
   for (Index i = 0; i < std::ssize(groups); ++i) by_name.emplace_back(groups[i], i);
   std::sort(by_name.begin(), by_name.end());
   std::vector<std::pair<Index, Index>> by_size;  // Negated sizes, and starts in `by_name`.

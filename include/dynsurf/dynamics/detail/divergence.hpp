@@ -28,13 +28,22 @@ DivergenceForm divergence_form(const System& system, const Settings& settings) {
   Workspace work;
   const auto times = [&](const Panel& a, const View& b) { return product(work, a, b); };
   const auto transpose = [&](const Panel& a) { return work.copy(a.transposed()); };
-  const Panel a = work.copy(system.A);
-  const Panel ct = work.copy(system.C.transpose());
-  const Panel q = work.copy(system.Q);
+  Panel a = work.copy(system.A);
+  Panel ct = work.copy(system.C.transpose());
+  Panel q = work.copy(system.Q);
   const Cholesky factor(work, q);
   const bool regular = factor.accurate(1) && agree(q, transpose(q), 1e-6);
-  const Panel root = regular ? factor.lower : work.copy(covariance_root(system.Q));
-  const Panel state = solve_stein(work, a, a, q);
+  Panel root = regular ? factor.lower : work.copy(covariance_root(system.Q));
+  Panel state = solve_stein(work, a, a, q);
+  // States that nearly repeat each other would cost the filter its digits, so they are whitened.
+  if (const Cholesky white(work, state, 1e-10);
+      !white.accurate(1) && std::isfinite(white.condition)) {
+    a = times(times(white.inverse, a), white.lower);
+    ct = times(transpose(white.lower), ct);
+    root = times(white.inverse, root);
+    q = times(root, root.transposed());
+    state = solve_stein(work, a, a, q);
+  }
 
   const Panel variance = work.copy(system.R);
   const Panel noise = work.copy(system.R);

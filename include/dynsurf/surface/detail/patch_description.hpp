@@ -58,8 +58,11 @@ struct PatchWindow {
       for (Index p = begin; p < end; ++p) {
         const double scale = excess.size() > 0 ? std::exp(-excess[p]) : 1;
         all[p].setZero(window.samples(), signals.outputs());
-        if (!pooled) add_samples(signals.signal(p), window, scale, all[p]);
-        for (Blend::InnerIterator entry(pooling, p); pooled && entry; ++entry) {
+        if (!pooled) {
+          add_samples(signals.signal(p), window, scale, all[p]);
+          continue;
+        }
+        for (Blend::InnerIterator entry(pooling, p); entry; ++entry) {
           add_samples(signals.signal(entry.col()), window, scale * entry.value(), all[p]);
         }
       }
