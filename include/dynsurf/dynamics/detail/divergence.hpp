@@ -34,6 +34,7 @@ DivergenceForm divergence_form(const System& system, const Settings& settings) {
   const Cholesky factor(work, q);
   const bool regular = factor.accurate(1) && agree(q, transpose(q), 1e-6);
   Panel root = regular ? factor.lower : work.copy(covariance_root(system.Q));
+  if (!regular) q = times(root, root.transposed());  // Rounding may have left it indefinite.
   Panel state = solve_stein(work, a, a, q);
   // States that nearly repeat each other would cost the filter its digits, so they are whitened.
   if (const Cholesky white(work, state, 1e-10);
