@@ -27,7 +27,7 @@ struct Floor {
 /// Options of `Tracker`. But for the floor, none depends on the unit of length or on the meshes'
 /// density.
 struct TrackOptions {
-  Index patches = 200;  ///< Rigid patches to each subject, 1 to 2000. A coarse template gets fewer.
+  Index patches = 300;  ///< Rigid patches to each subject, 1 to 2000. A coarse template gets fewer.
   double rigidity = 1;  ///< A factor on the stiffness between patches, 0.01 to 100.
   Assignment assignment = Assignment::soft;  ///< EM, or plain ICP.
   int max_iterations = 100;                  ///< From one start, at least 1.
