@@ -174,6 +174,7 @@ template <class = void>
   // Variation below this share of an output's level is rounding.
   constexpr double rounding = 8 * std::numeric_limits<double>::epsilon();
   ChannelMap map{signals.outputs(), {}, {}, {}, {}};
+  std::vector<double> pooled;
   for (Index k = 0; k < signals.outputs(); ++k) {
     std::vector<double> values;
     for (Index i = 0; i < signals.size(); ++i) {
@@ -190,10 +191,14 @@ template <class = void>
     map.varying.push_back(k);
     map.centre.push_back(centre);
     map.unit.push_back(median(values));
+    pooled.push_back(std::sqrt(scalar_product(values.data(), values.data(), std::ssize(values)) /
+                               static_cast<double>(signals.size())));
   }
   require(!map.varying.empty(), "every output is the same constant in all ", signals.size(),
           " signals");
   if (map.channels() <= most) return map;
+  // Among many outputs a wild value spoils only its own, and the usual scaling projects better.
+  map.unit = std::move(pooled);
 
   constexpr Index sample_frames = 2048;
   Random random(seed);
