@@ -33,7 +33,9 @@ template <Real Scalar>
   for (Index i = 0; i < system.order(); ++i) {
     if (schur.pair_at(i)) {
       const detail::PolePair pair(schur.t, i++);
-      const std::complex<double> half_gap = std::sqrt(std::complex<double>(pair.discriminant));
+      // A complex root may leave a real part, and the pair would then not be conjugate.
+      const std::complex<double> half_gap(std::sqrt(std::max(pair.discriminant, 0.0)),
+                                          std::sqrt(std::max(-pair.discriminant, 0.0)));
       found.insert(found.end(), {pair.centre + half_gap, pair.centre - half_gap});
     } else {
       found.emplace_back(schur.t(i, i));

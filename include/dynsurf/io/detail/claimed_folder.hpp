@@ -34,7 +34,8 @@ class ClaimedFolder {
     }
     for (const Path& path : missing) created_.emplace_front(path, Unfinished::Removal::if_empty);
     fs::create_directories(folder, error);
-    if (error) fail_to_write(folder, error.message());
+    // A file in its place is named by `open`, in the same words with every standard library.
+    if (error && error != std::errc::file_exists) fail_to_write(folder, error.message());
     descriptor_ = open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     if (descriptor_ < 0) fail_to_write(folder, system_reason());
     if (flock(descriptor_, LOCK_EX | LOCK_NB) == 0) {
