@@ -17,21 +17,34 @@ struct Martin {
   /// −ln det(X Xᵀ), at least 0.
   template <Lane L>
   static L of(const Rows<L>& x) {
-    L volume;
-    const auto run = [&](auto size) { volume = log_volume(Rows<L>{x.data, size, size, size}); };
-    if (x.length != x.step || x.count != x.length || !try_fixed<L>(x.length, run))
-      volume = log_volume(x);
-    return simd::max(L(0) - volume, L(0));
+    return finish(volume(x));
   }
 
-  /// By modified Gram-Schmidt, which needs no pivoting.
+  /// det(X Xᵀ), as `LogProduct::deferred` has it. A batch takes all its logarithms afterwards, when
+  /// they do not wait for each other.
   template <Lane L>
-  EIGEN_ALWAYS_INLINE static L log_volume(const Rows<L> x) {
-    LogProduct<L> volume;
+  static L volume(const Rows<L>& x) {
+    L result;
+    const auto step = [](Index length) { return Real<L> ? padded(length) : length; };
+    const auto run = [&](auto n) { result = gram_schmidt(Rows<L>{x.data, n, n, step(n)}); };
+    if (x.count != x.length || x.step != step(x.length) || !try_fixed<Wide>(x.length, run))
+      result = gram_schmidt(x);
+    return result;
+  }
+
+  template <Lane L>
+  static L finish(const L& volume) {
+    return simd::max(L(0) - LogProduct<L>::log_of(volume), L(0));
+  }
+
+  /// The modified method, which needs no pivoting.
+  template <Lane L>
+  EIGEN_ALWAYS_INLINE static L gram_schmidt(const Rows<L> x) {
+    LogProduct<L> product;
 #pragma GCC unroll 6
     for (Index i = 0; i < x.count; ++i) {
       const L square = x.dot(i, i);
-      volume.times(square);
+      product.times(square);
       const L inverse = L(1) / simd::max(square, L(std::numeric_limits<LaneScalar<L>>::min()));
 #pragma GCC unroll 6
       for (Index j = i + 1; j < x.count; ++j) {
@@ -40,7 +53,7 @@ struct Martin {
         for (Index k = 0; k < x.length; ++k) x[j][k] -= overlap * x[i][k];
       }
     }
-    return volume.log();
+    return product.deferred();
   }
 };
 

@@ -13,6 +13,7 @@
 
 #include <algorithm>
 #include <array>
+#include <utility>
 
 namespace dynsurf::detail {
 
@@ -50,6 +51,11 @@ struct Block {
     at[stride + 1] = d;
   }
 
+  static EIGEN_ALWAYS_INLINE Block product(const Block& x, const Block& y) {
+    return {x.a * y.a + x.b * y.c, x.a * y.b + x.b * y.d, x.c * y.a + x.d * y.c,
+            x.c * y.b + x.d * y.d};
+  }
+
   Block transposed() const { return {a, c, b, d}; }
 
   void add_product(const Block& x, const Block& y) {
@@ -83,6 +89,43 @@ EIGEN_ALWAYS_INLINE Block<L> solve_block(const Block<L>& f, const Block<L>& g, c
   const L c = rows[2][4] + rows[2][3] * d;
   const L b = rows[1][4] + rows[1][3] * d + rows[1][2] * c;
   return {rows[0][4] + rows[0][3] * d + rows[0][2] * c + rows[0][1] * b, b, c, d};
+}
+
+/// The same for one F in all lanes, which is triangular unless its poles are complex. Cramer's rule
+/// on I − λ G then needs fewer divisions, and keeps as many digits.
+template <Real Scalar, Lane L>
+EIGEN_ALWAYS_INLINE Block<L> solve_shared_block(const Block<Scalar>& f, const Block<L>& g,
+                                                const Block<L>& r) {
+  const L cross = g.b * g.c;
+  if (f.c == 0) {
+    const auto solve_row = [&](Scalar pole, const L& left, const L& right) {
+      const L u = L(1) - pole * g.a;
+      const L v = L(1) - pole * g.d;
+      const L inverse = L(1) / (u * v - pole * pole * cross);
+      return std::pair<L, L>((v * left + pole * g.b * right) * inverse,
+                             (u * right + pole * g.c * left) * inverse);
+    };
+    const auto [c, d] = solve_row(f.d, r.c, r.d);
+    const auto [a, b] =
+        solve_row(f.a, r.a + f.b * (g.a * c + g.b * d), r.b + f.b * (g.c * c + g.d * d));
+    return {a, b, c, d};
+  }
+  // F = centre + J stands for λ, as J² is a negative number. The determinant is α + β J.
+  const Scalar centre = (f.a + f.d) / 2;
+  const Scalar half_gap = f.a - centre;
+  const Scalar square = half_gap * half_gap + f.b * f.c;
+  const L u = L(1) - centre * g.a;
+  const L v = L(1) - centre * g.d;
+  const L alpha = u * v + square * g.a * g.d - (centre * centre + square) * cross;
+  const L beta = L(0) - (g.a * v + g.d * u + 2 * centre * cross);
+  const L inverse = L(1) / (alpha * alpha - square * beta * beta);
+  const Block<L> moved = Block<L>::product({L(f.a), L(f.b), L(f.c), L(f.d)}, r);
+  const Block<L> top{r.a - moved.a * g.d + moved.b * g.b, r.b - moved.b * g.a + moved.a * g.c,
+                     r.c - moved.c * g.d + moved.d * g.b, r.d - moved.d * g.a + moved.c * g.c};
+  const L first = alpha - half_gap * beta, second = alpha + half_gap * beta;
+  const L above = f.b * beta, below = f.c * beta;
+  return {(first * top.a - above * top.c) * inverse, (first * top.b - above * top.d) * inverse,
+          (second * top.c - below * top.a) * inverse, (second * top.d - below * top.b) * inverse};
 }
 
 /// One `Height` × 2 tile of C₁ᵀC₂, summed in registers.
@@ -119,7 +162,8 @@ void output_product(const LaneScalar<L>* c1, Size n1, const L* c2, Size n2, Inde
   }
 }
 
-/// Solves X = T₁ X T₂ᵀ + X₀ in place. `y` is scratch of the same size, for X T₂ᵀ.
+/// Solves X = T₁ X T₂ᵀ + X₀ in place. `y` is scratch of the same size. If T₁ too has lanes, it
+/// becomes X T₂ᵀ.
 template <Lane L, class Entry, class Size>
 void back_substitute(const Entry* t1, Size size1, const L* t2, Size size2, L* x, L* y) {
   const Index n1 = size1;
@@ -142,9 +186,14 @@ void back_substitute(const Entry* t1, Size size1, const L* t2, Size size2, L* x,
       }
       if (j + 2 < n2) known.add_product(f, partial);
       const B g = B::load(t2 + j * n2 + j, n2);
-      const B solved = solve_block(f, g, known);
+      B solved;
+      if constexpr (Real<Entry>) {
+        solved = solve_shared_block(Block<Entry>::load(t1 + i * n1 + i, n1), g, known);
+      } else {
+        solved = solve_block(f, g, known);
+      }
       solved.store(x + i * n2 + j, n2);
-      if (i == 0) continue;
+      if (i == 0 && Real<Entry>) continue;
       partial.add_product(solved, g.transposed());
       partial.store(y + i * n2 + j, n2);
     }

@@ -92,10 +92,9 @@ DivergenceForm divergence_form(const System& system, const Settings& settings) {
   const Panel own_state = times(times(own.forth, state), own.forth.transposed());
   const Index size = even_order(n);
   DivergenceForm form{{n, m, {}}};
-  form.values.reserve(8 * size * size + 2 * m * size + 5 * m);
-  for (const Panel& square :
-       {own.t, own_state, times(own_state, own.t.transposed()), loop.t, times(loop.forth, b),
-        input_weight, times(transpose(loop.back), cross_weight), mean_root}) {
+  form.values.reserve(7 * size * size + 2 * m * size + 5 * m);
+  for (const Panel& square : {own.t, own_state, loop.t, times(loop.forth, b), input_weight,
+                              times(transpose(loop.back), cross_weight), mean_root}) {
     append(form.values, square, size, size);
   }
   append(form.values, times(transpose(own.back), ct).transposed(), m, size);
@@ -111,9 +110,9 @@ class DivergenceTerms {
   DivergenceTerms(LaneReader read, Index n, Index m)
       : a_(read(n, n)),
         state_(read(n, n)),
-        lagged_(read(n, n)),
         f_(read(n, n)),
-        weights_(read(3 * n, n)),
+        b_(read(n, n)),
+        weights_(read(2 * n, n)),
         mean_root_(read(n, n)),
         c_(read(m, n)),
         ht_(read(n, m)),
@@ -139,17 +138,17 @@ class DivergenceTerms {
       sum += (source.outputs_(variance, j) + apart * apart) * outputs_(precision, j) - 1.0 +
              source.outputs_(noise, j) * outputs_(direct, j);
     }
-    // The filter's input is Hᵀy = M x + Hᵀw, and `cross` becomes E[x̂ xᵀ].
+    // The filter's input is Hᵀy = M x + Hᵀw, and `cross` is E[x̂ xᵀ].
     const auto m = ht_ * source.c_;
+    const auto seen = m * source.state_;
+    const auto cross = solve_triangular_stein(f_, source.a_, b_ * seen);
     const auto weighted = weights_ * m;
-    const auto cross = weighted.middle_rows(0, n) * source.lagged_;
-    solve_triangular_stein(f_, source.a_, cross);
     const auto expected = mean_root_ * (ht_ * gap);
-    return sum + inner(weighted.middle_rows(n, n), m * source.state_) +
-           2.0 * inner(cross, weighted.middle_rows(2 * n, n)) - inner(expected, expected);
+    return sum + inner(weighted.middle_rows(0, n), seen) +
+           2.0 * inner(cross, weighted.middle_rows(n, n)) - inner(expected, expected);
   }
 
-  LaneView<Wide> a_, state_, lagged_, f_, weights_, mean_root_, c_, ht_, outputs_;
+  LaneView<Wide> a_, state_, f_, b_, weights_, mean_root_, c_, ht_, outputs_;
 };
 
 }  // namespace dynsurf::detail

@@ -2,57 +2,17 @@
 /// @file
 /// Observability Gramians, and the basis in which a system's own is the identity.
 
-#include <dynsurf/dynamics/detail/lane_matrix.hpp>
+#include <dynsurf/dynamics/detail/cholesky.hpp>
 #include <dynsurf/dynamics/detail/schur.hpp>
 #include <dynsurf/dynamics/detail/stein_series.hpp>
 #include <dynsurf/dynamics/lds.hpp>
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 #include <limits>
 #include <optional>
 
 namespace dynsurf::detail {
-
-/// P = L Lᵀ. With `Eigen::LLT` and its solve, `martin_distance` would take 1.3 times as long at
-/// order 2, and 1.1 to 1.2 times at higher ones (benchmarks/small_matrices.cpp).
-struct Cholesky {
-  Panel lower;
-  Panel inverse;  ///< L⁻¹.
-  /// About the condition number of P with its diagonal scaled to 1; infinite if P is not positive.
-  double condition = 0;
-
-  /// Factorises P with its diagonal enlarged by the fraction `shift`.
-  Cholesky(Workspace& work, const Panel& p, double shift = 0)
-      : lower(work.zeros(p.rows, p.rows)), inverse(work.zeros(p.rows, p.rows)) {
-    const Index n = p.rows;
-    for (Index i = 0; i < n; ++i) {
-      double pivot = p(i, i) * (1 + shift);
-      for (Index j = 0; j < i; ++j) {
-        double sum = p(i, j);
-        for (Index k = 0; k < j; ++k) sum -= lower(i, k) * lower(j, k);
-        lower(i, j) = sum *= inverse(j, j);
-        pivot -= sum * sum;
-      }
-      if (!(pivot > 0)) {
-        condition = std::numeric_limits<double>::infinity();
-        return;
-      }
-      lower(i, i) = std::sqrt(pivot);
-      inverse(i, i) = 1 / lower(i, i);
-      for (Index j = 0; j < i; ++j) {
-        double sum = 0;
-        for (Index k = j; k < i; ++k) sum -= lower(i, k) * inverse(k, j);
-        inverse(i, j) = sum * inverse(i, i);
-      }
-      for (Index j = 0; j <= i; ++j) condition += inverse(i, j) * inverse(i, j) * p(j, j);
-    }
-  }
-
-  /// Whether nearly all digits are right, for a P that was summed with the given growth.
-  bool accurate(double growth) const { return condition < 1e4 && growth < 1e8; }
-};
 
 /// A system's Aᵀ and Cᵀ in double, with C scaled so that its squares neither overflow nor vanish.
 /// The observability Gramian solves P = `at` P `at`ᵀ + `ct` `ct`ᵀ.
@@ -79,6 +39,7 @@ struct Observer {
   double triangularise(Workspace& work) {
     Schur schur(work, at);
     schur.align_pairs();
+    schur.split_real_pairs();
     ct = product(work, work.copy(schur.z.transposed()), ct);
     return schur.spectral_radius();
   }
@@ -141,27 +102,5 @@ struct Observer {
          " states never reaches the outputs");
   }
 };
-
-/// The cross Gramian in bases where each system's own is the identity, with a row for each state of
-/// `small`. For a single pair, doubling is cheaper than two Schur forms, but it gives nothing
-/// where they are more accurate: for ill-conditioned systems, and poles beyond about 0.999.
-template <class Observed>
-std::optional<Rows<double>> quick_cross_gramian(Workspace& work, const Observed& small,
-                                                const Observed& large) {
-  const auto outputs = [&](const Observed& a, const Observed& b) {
-    return product(work, a.ct, b.ct.transposed());
-  };
-  const std::array<SteinTerm, 3> terms{{{outputs(large, large), 0, 0},
-                                        {outputs(small, small), 1, 1},
-                                        {outputs(large, small), 0, 1}}};
-  const std::optional<double> growth = sum_stein_series<2>(work, {large.at, small.at}, terms, 15);
-  if (!growth) return std::nullopt;
-  const Cholesky left(work, terms[0].sum);
-  const Cholesky right(work, terms[1].sum);
-  if (!left.accurate(*growth) || !right.accurate(*growth)) return std::nullopt;
-  const Panel x =
-      product(work, product(work, left.inverse, terms[2].sum), right.inverse.transposed());
-  return Rows<double>{x.data, x.cols, x.rows, x.stride};
-}
 
 }  // namespace dynsurf::detail

@@ -159,7 +159,11 @@ L indicator(const Mask& mask) {
 template <Lane L>
 [[gnu::noinline]] L inner(const LaneView<L>& a, const LaneView<L>& b) {
   L sum(0.0);
-  a.each([&sum, b](const L& entry, Index i, Index j) { sum += entry * b(i, j); });
+  for (Index i = 0; i < a.rows; ++i) {
+    L row(0.0);  // Rows do not wait for each other.
+    for (Index j = 0; j < a.cols; ++j) row += a(i, j) * b(i, j);
+    sum += row;
+  }
   return sum;
 }
 

@@ -38,6 +38,21 @@ Lanes<Scalar> load_some(std::span<Scalar> values) {
   return lanes;
 }
 
+/// Replaces `values` by `change` of them, a register at a time.
+template <Real Scalar, class Change>
+void transform_lanes(std::span<Scalar> values, const Change& change) {
+  constexpr Index width = lane_count<Lanes<Scalar>>;
+  for (Index i = 0; i < std::ssize(values); i += width) {
+    const std::span<Scalar> rest = values.subspan(i);
+    const Lanes<Scalar> changed = change(load_some(rest));
+    if (std::ssize(rest) >= width) {
+      simd::store(rest.data(), changed);
+    } else {
+      std::memcpy(rest.data(), &changed, rest.size_bytes());
+    }
+  }
+}
+
 /// The logarithm of a product that would underflow, at the cost of few logarithms.
 template <Lane L>
 class LogProduct {
@@ -53,6 +68,17 @@ class LogProduct {
   }
 
   L log() const { return sum_ + simd::log(product_); }
+
+  /// The product of factors up to 1 or, where that is too small, its logarithm, which is negative.
+  L deferred() const {
+    const auto small = sum_ < L(0);
+    return simd::any(small) ? simd::select(small, log(), product_) : product_;
+  }
+
+  /// The logarithm of what `deferred` stands for.
+  static L log_of(const L& deferred) {
+    return simd::select(deferred < L(0), deferred, simd::log(simd::abs(deferred)));
+  }
 
  private:
   L sum_ = L(0);

@@ -69,16 +69,18 @@ struct LaneReader {
   }
 };
 
-/// Replaces `x` by the X with X = `left` X `right`ᵀ + `x`. All are whole matrices.
+/// Replaces `x` by the X with X = `left` X `right`ᵀ + `x`, and returns X `right`ᵀ. All are whole
+/// matrices.
 template <class = void>
-void solve_triangular_stein(const LaneView<Wide>& left, const LaneView<Wide>& right,
-                            const LaneView<Wide>& x) {
-  Wide* const scratch = x.arena->take(x.rows * x.cols);
+LaneView<Wide> solve_triangular_stein(const LaneView<Wide>& left, const LaneView<Wide>& right,
+                                      const LaneView<Wide>& x) {
+  const auto lagged = LaneView<Wide>::blank(*x.arena, x.rows, x.cols);
   const auto solve = [&](auto rows, auto cols) {
-    back_substitute(left.data, rows, right.data, cols, x.data, scratch);
+    back_substitute(left.data, rows, right.data, cols, x.data, lagged.data);
   };
   if (x.rows != x.cols || !try_fixed<Wide>(x.rows, [&](auto size) { solve(size, size); }))
     solve(x.rows, x.cols);
+  return lagged;
 }
 
 /// `form` in every lane.

@@ -13,8 +13,10 @@
 #include <algorithm>
 #include <array>
 #include <cstddef>
-#include <memory_resource>
+#include <memory>
 #include <type_traits>
+#include <utility>
+#include <vector>
 
 namespace dynsurf::detail {
 
@@ -27,6 +29,19 @@ constexpr Index padded(Index rows) { return chunk_count(rows, lane_width) * lane
 /// A size known at compile time.
 template <Index Value>
 using Fixed = std::integral_constant<Index, Value>;
+
+/// Calls `body(i)` for each i from `begin` to `end`, unrolled if that is a `Fixed`.
+template <class Size, class Body>
+void for_each_index(Index begin, Size end, const Body& body) {
+  if constexpr (std::integral<Size>) {
+    for (Index i = begin; i < end; ++i) body(i);
+  } else {
+#pragma GCC unroll 8
+    for (Index i = 0; i < Size::value; ++i) {
+      if (i >= begin) body(i);
+    }
+  }
+}
 
 /// Read access to a matrix of doubles in either storage order.
 struct View {
@@ -64,13 +79,29 @@ struct Panel {
   }
 };
 
+/// `panel`, which is `size` × `size` if that is a `Fixed`, with a shape that the compiler sees.
+template <class Size>
+Panel shaped(const Panel& panel, Size size) {
+  if constexpr (std::integral<Size>) return panel;
+  return {panel.data, size, size, padded(size)};
+}
+
 /// Owns panels and other scratch memory: on the stack while they are small.
 class Workspace {
  public:
+  Workspace() = default;
+  Workspace(const Workspace&) = delete;
+  Workspace& operator=(const Workspace&) = delete;
+
   /// Uninitialised room for `count` values.
   template <class T>
   T* take(Index count) {
-    return static_cast<T*>(memory_.allocate(count * sizeof(T), alignof(Wide)));
+    const Index registers = chunk_count(count * Index{sizeof(T)}, sizeof(Wide));
+    if (registers > left_) [[unlikely]] {
+      grow(registers);
+    }
+    left_ -= registers;
+    return reinterpret_cast<T*>(std::exchange(next_, next_ + registers));
   }
 
   /// A panel to be overwritten by `multiply`.
@@ -106,6 +137,13 @@ class Workspace {
   }
 
  private:
+  static constexpr Index on_stack = 16384 / sizeof(Wide);
+
+  [[gnu::noinline]] void grow(Index registers) {
+    left_ = std::max(registers, on_stack << std::min<Index>(std::ssize(heap_) + 1, 8));
+    next_ = heap_.emplace_back(std::make_unique_for_overwrite<Wide[]>(left_)).get();
+  }
+
   template <class Source>
   Panel copy(const Source& source, Index rows, Index cols) {
     const Panel panel = zeros(rows, cols);
@@ -115,28 +153,30 @@ class Workspace {
     return panel;
   }
 
-  std::array<std::byte, 16384> stack_;
-  std::pmr::monotonic_buffer_resource memory_{stack_.data(), stack_.size()};
+  std::array<Wide, on_stack> stack_;
+  std::vector<std::unique_ptr<Wide[]>> heap_;  // NOLINT(*-avoid-c-arrays): left uninitialised.
+  Wide* next_ = stack_.data();
+  Index left_ = on_stack;
 };
 
 /// What a product does with the old contents of its target.
 enum class Into { overwrite, add };
 
 /// Columns [first, first + Count) of `multiply`, held in registers.
-template <int Count>
+template <int Count, class Size>
 void multiply_columns(const Panel& out, const Panel& left, const View& right, Into into,
-                      Index first) {
+                      Index first, Size inner) {
   for (Index i = 0; i < out.stride; i += lane_width) {
     std::array<Wide, Count> sums;
 #pragma GCC unroll 8
     for (int j = 0; j < Count; ++j) {
       sums[j] = into == Into::add ? simd::load<Wide>(&out(i, first + j)) : Wide(0.0);
     }
-    for (Index k = 0; k < left.cols; ++k) {
+    for_each_index(0, inner, [&](Index k) {
       const Wide column = simd::load<Wide>(&left(i, k));
 #pragma GCC unroll 8
       for (int j = 0; j < Count; ++j) sums[j] += column * right(k, first + j);
-    }
+    });
 #pragma GCC unroll 8
     for (int j = 0; j < Count; ++j) simd::store(&out(i, first + j), sums[j]);
   }
@@ -146,10 +186,20 @@ void multiply_columns(const Panel& out, const Panel& left, const View& right, In
 inline void multiply(const Panel& out, const Panel& left, const View& right,
                      Into into = Into::overwrite) {
   Index j = 0;
-  for (; j + 6 <= out.cols; j += 6) multiply_columns<6>(out, left, right, into, j);
-  for (; j + 4 <= out.cols; j += 4) multiply_columns<4>(out, left, right, into, j);
-  for (; j + 2 <= out.cols; j += 2) multiply_columns<2>(out, left, right, into, j);
-  if (j < out.cols) multiply_columns<1>(out, left, right, into, j);
+  for (; j + 6 <= out.cols; j += 6) multiply_columns<6>(out, left, right, into, j, left.cols);
+  for (; j + 4 <= out.cols; j += 4) multiply_columns<4>(out, left, right, into, j, left.cols);
+  for (; j + 2 <= out.cols; j += 2) multiply_columns<2>(out, left, right, into, j, left.cols);
+  if (j < out.cols) multiply_columns<1>(out, left, right, into, j, left.cols);
+}
+
+/// The same for panels that are `shaped` by `size`.
+template <class Size>
+void multiply(const Panel& out, const Panel& left, const View& right, Into into, Size size) {
+  if constexpr (std::integral<Size>) {
+    multiply(out, left, right, into);
+  } else {
+    multiply_columns<Size::value>(out, left, right, into, 0, size);
+  }
 }
 
 /// `left` · `right` in a new panel.
@@ -159,14 +209,19 @@ inline Panel product(Workspace& work, const Panel& left, const View& right) {
   return out;
 }
 
-/// The sum of the squared entries.
-inline double squared_norm(const Panel& panel) {
+/// The sum of the squared entries of a panel with `cols` columns.
+template <class Size>
+double squared_norm(const Panel& panel, Size cols) {
   Wide sum(0.0);
-  for (Index i = 0; i < panel.stride * panel.cols; i += lane_width) {
-    const Wide values = simd::load<Wide>(panel.data + i);
-    sum += values * values;
+  for (Index i = 0; i < panel.stride; i += lane_width) {
+    for_each_index(0, cols, [&](Index j) {
+      const Wide values = simd::load<Wide>(&panel(i, j));
+      sum += values * values;
+    });
   }
   return simd::unpack(sum).sum();
 }
+
+inline double squared_norm(const Panel& panel) { return squared_norm(panel, panel.cols); }
 
 }  // namespace dynsurf::detail

@@ -73,6 +73,19 @@ class Schur {
     }
   }
 
+  /// Makes triangular each 2 × 2 block whose eigenvalues are real.
+  void split_real_pairs() {
+    for (Index i = 0; i < t.rows; i += pair_at(i) ? 2 : 1) {
+      if (!pair_at(i)) continue;
+      const PolePair poles(t, i);
+      if (poles.discriminant < 0) continue;
+      const double half_gap = t(i, i) - poles.centre;
+      reflect<2>({half_gap + std::copysign(std::sqrt(poles.discriminant), half_gap), t(i + 1, i)},
+                 i, i);
+      t(i + 1, i) = 0;
+    }
+  }
+
   /// Rotates each 2 × 2 block until its diagonal is even. Stretching a state then makes it normal,
   /// so elimination needs no pivots where the matrix is stable.
   void even_pairs() {

@@ -8,8 +8,8 @@
 #include <algorithm>
 #include <array>
 #include <cstddef>
-#include <functional>
 #include <optional>
+#include <utility>
 
 namespace dynsurf::detail {
 
@@ -20,57 +20,54 @@ struct SteinTerm {
   int right;
 };
 
-/// The doubling itself. Every panel passes through `sized`, which may fix its shape.
-template <std::size_t Factors, std::size_t Terms, class Sized>
+/// Solves the equations in place, sharing the powers of the factors. Returns the largest
+/// ‖Fᵏ‖² ‖Gᵏ‖² met, which bounds the rounding, or nothing if `steps` are not enough.
+/// Every panel is `shaped` by `order`.
+template <std::size_t Factors, std::size_t Terms, class Size>
 std::optional<double> double_up(Workspace& work, std::array<Panel, Factors> powers,
-                                const std::array<SteinTerm, Terms>& terms, int steps,
-                                const Sized& sized) {
+                                const std::array<SteinTerm, Terms>& terms, int steps, Size order) {
+  const auto sized = [=](const Panel& panel) { return shaped(panel, order); };
+  const auto like = [&](const Panel& panel) {
+    return work.blank(sized(panel).rows, sized(panel).cols);
+  };
   std::array<Panel, Terms> halves;
-  std::array<std::array<Panel, 2>, Factors> squares;
-  for (std::size_t t = 0; t < Terms; ++t)
-    halves[t] = work.blank(terms[t].sum.rows, terms[t].sum.cols);
-  for (std::size_t f = 0; f < Factors; ++f) {
-    for (Panel& square : squares[f]) square = work.blank(powers[f].rows, powers[f].cols);
-  }
+  std::array<Panel, Factors> squares, spares;
+  for_each_index(0, Fixed<Terms>{}, [&](Index t) { halves[t] = like(terms[t].sum); });
+  for_each_index(0, Fixed<Factors>{}, [&](Index f) {
+    squares[f] = like(powers[f]);
+    spares[f] = like(powers[f]);
+  });
   double growth = 0;
   for (int k = 0; k < steps; ++k) {
     std::array<double, Factors> norms;
-    for (std::size_t f = 0; f < Factors; ++f) norms[f] = squared_norm(sized(powers[f]));
+    for_each_index(0, Fixed<Factors>{}, [&](Index f) {
+      const Panel power = sized(powers[f]);
+      if constexpr (std::integral<Size>) {
+        norms[f] = squared_norm(power);
+      } else {
+        norms[f] = squared_norm(power, order);
+      }
+    });
     double size = 0;
-    for (std::size_t t = 0; t < Terms; ++t) {
+    for_each_index(0, Fixed<Terms>{}, [&](Index t) {
       size += norms[terms[t].left] * norms[terms[t].right];
-      multiply(sized(halves[t]), sized(powers[terms[t].left]), sized(terms[t].sum));
-    }
+      multiply(sized(halves[t]), sized(powers[terms[t].left]), sized(terms[t].sum), Into::overwrite,
+               order);
+    });
     if (!(size < 1e200)) break;
     growth = std::max(growth, size);
-    for (std::size_t t = 0; t < Terms; ++t) {
+    for_each_index(0, Fixed<Terms>{}, [&](Index t) {
       multiply(sized(terms[t].sum), sized(halves[t]), sized(powers[terms[t].right]).transposed(),
-               Into::add);
-    }
+               Into::add, order);
+    });
     if (size < 1e-16) return growth;  // What is left is the square of the part just added.
-    for (std::size_t f = 0; f < Factors; ++f) {
-      multiply(sized(squares[f][k % 2]), sized(powers[f]), sized(powers[f]));
-      powers[f].data = squares[f][k % 2].data;
-    }
+    for_each_index(0, Fixed<Factors>{}, [&](Index f) {
+      multiply(sized(squares[f]), sized(powers[f]), sized(powers[f]), Into::overwrite, order);
+      powers[f].data = squares[f].data;
+      std::swap(squares[f].data, spares[f].data);
+    });
   }
   return std::nullopt;
-}
-
-/// `double_up` with every loop unrolled for N × N panels.
-template <Index N, class... Arguments>
-[[gnu::flatten]] std::optional<double> double_up_fixed(Arguments&... arguments) {
-  return double_up(arguments..., [](const Panel& p) { return Panel{p.data, N, N, padded(N)}; });
-}
-
-/// Solves the equations in place, sharing the powers of the factors. Returns the largest
-/// ‖Fᵏ‖² ‖Gᵏ‖² met, which bounds the rounding, or nothing if `steps` are not enough.
-template <std::size_t Factors, std::size_t Terms>
-std::optional<double> sum_stein_series(Workspace& work, const std::array<Panel, Factors>& factors,
-                                       const std::array<SteinTerm, Terms>& terms, int steps) {
-  const Index n = factors.front().rows == factors.back().rows ? factors.front().rows : 0;
-  if (n == 2) return double_up_fixed<2>(work, factors, terms, steps);
-  if (n == 4) return double_up_fixed<4>(work, factors, terms, steps);
-  return double_up(work, factors, terms, steps, std::identity{});
 }
 
 /// The same for one equation, where nothing means that the sum diverges.
@@ -78,8 +75,11 @@ template <class = void>
 std::optional<double> sum_stein_series(Workspace& work, const Panel& x, const Panel& f,
                                        const Panel& g) {
   constexpr int steps = 50;
-  if (f.data == g.data) return sum_stein_series<1, 1>(work, {f}, {{{x, 0, 0}}}, steps);
-  return double_up<2, 1>(work, {f, g}, {{{x, 0, 1}}}, steps, std::identity{});
+  if (f.data != g.data) return double_up<2, 1>(work, {f, g}, {{{x, 0, 1}}}, steps, f.rows);
+  const auto solve = [&](auto order) __attribute__((flatten)) {
+    return double_up<1, 1>(work, {f}, {{{x, 0, 0}}}, steps, order);
+  };
+  return f.rows == 2 ? solve(Fixed<2>{}) : (f.rows == 4 ? solve(Fixed<4>{}) : solve(f.rows));
 }
 
 }  // namespace dynsurf::detail

@@ -5,6 +5,7 @@
 #include <dynsurf/dynamics/detail/angle_measures.hpp>
 #include <dynsurf/dynamics/detail/gramian.hpp>
 #include <dynsurf/dynamics/detail/lane_pack.hpp>
+#include <dynsurf/dynamics/detail/pair_gramian.hpp>
 
 #include <span>
 
@@ -50,10 +51,7 @@ Rows<Scalar> cross_gramian(Workspace& work, const SubspaceForm<Scalar>& first,
 template <Real Scalar>
 Rows<double> cross_gramian(Workspace& work, const Lds<Scalar>& first, const Lds<Scalar>& second) {
   if (first.order() > second.order()) return cross_gramian(work, second, first);
-  const Observer<> small(work, first);
-  const Observer<> large(work, second);
-  require_same_outputs(first.outputs(), second.outputs());
-  if (const auto quick = quick_cross_gramian(work, small, large)) return *quick;
+  if (const auto quick = quick_cross_gramian(work, first, second)) return *quick;
   return cross_gramian(work, subspace_form<double>(first), subspace_form<double>(second));
 }
 
@@ -71,10 +69,18 @@ void measure_pack(const SubspaceForm<Scalar>& one, const LanePack<Scalar>& many,
   using L = Lanes<Scalar>;
   Workspace work;
   L* const scratch = work.take<L>(2 * even_order(one.order) * even_order(many.order()));
-  many.measure(one.outputs, out, [&](const L* values, Index order) {
-    return Measure::of(
-        cross_gramian(one.values.data(), one.order, values, order, one.outputs, scratch));
-  });
+  const auto gramian = [&](const L* values, Index order) {
+    return cross_gramian(one.values.data(), one.order, values, order, one.outputs, scratch);
+  };
+  if constexpr (std::same_as<Measure, Martin>) {
+    many.measure(one.outputs, out, [&](const L* values, Index order) {
+      return Martin::volume(gramian(values, order));
+    });
+    transform_lanes(out, [](const L& volume) { return Martin::finish(volume); });
+  } else {
+    many.measure(one.outputs, out,
+                 [&](const L* values, Index order) { return Measure::of(gramian(values, order)); });
+  }
 }
 
 #ifdef DYNSURF_SEPARATE_COMPILATION
