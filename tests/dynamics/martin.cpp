@@ -101,6 +101,20 @@ TEST_CASE("prepared and direct Martin distances agree at every size") {
   }
 }
 
+TEST_CASE("they agree for every two small orders, which have kernels of their own") {
+  Random random(4);
+  for (Index first = 1; first <= 9; ++first) {
+    for (Index second = 1; second <= 9; ++second) {
+      CAPTURE(first, second);
+      const Lds<double> a = random_system(random, first, 12, 0.95);
+      const Lds<double> b = random_system(random, second, 12, 0.7);
+      check_pair(a, b, martin_distance(b, a), 1e-10);
+      detail::Workspace work;
+      CHECK(detail::quick_cross_gramian(work, first < second ? a : b, first < second ? b : a));
+    }
+  }
+}
+
 TEST_CASE("orthogonal systems are infinitely far apart, and a subsystem is at zero") {
   const Lds<double> x(Dense{{0.5}}, Dense{{1}, {0}});
   const Lds<double> y(Dense{{0.3}}, Dense{{0}, {1}});

@@ -79,7 +79,8 @@ template <Real Scalar>
   const Panel a = work.copy(system.A);
   const Panel q = work.copy(system.Q);
   const Panel state = detail::stationary_covariance(work, system);
-  Matrix<double> result(count, system.outputs());
+  constexpr double faded = 1e-200;  // The squared norm of powers that would soon be subnormal.
+  Matrix<double> result = Matrix<double>::Zero(count, system.outputs());
   for (Index j = 0; j < system.outputs(); ++j) {
     detail::Workspace own;
     const double noise = system.R(j);
@@ -88,8 +89,7 @@ template <Real Scalar>
     result(0, j) = filter.log_det;
     Panel poles = a;  // Powers, whose traces sum those of the poles and of the zeros.
     Panel zeros = filter.closed_loop;
-    for (Index k = 1; k < count; ++k) {
-      result(k, j) = 0;
+    for (Index k = 1; k < count && squared_norm(poles) + squared_norm(zeros) > faded; ++k) {
       for (Index i = 0; i < a.rows; ++i)
         result(k, j) += (poles(i, i) - zeros(i, i)) / static_cast<double>(k);
       poles = product(own, poles, a);

@@ -29,7 +29,7 @@ struct SeriesOptions {
   Progress progress{};  ///< Hears of long work, and may cancel it.
 };
 
-/// What `train` learns from signals. io/classifier_file.hpp saves and loads it.
+/// What `train` learns from signals. io/series_file.hpp saves and loads it.
 template <Describer T = WindowCodebooks<ArDistance, ShareAndMatch>, Classifier C = LinearClassifier>
 struct SeriesModel {
   Index outputs = 0;        ///< Of its signals.
@@ -50,8 +50,9 @@ struct SeriesClassification : Labelling {
 namespace detail {
 
 /// The calibration and the accuracy of those `scores` whose samples could be held out.
-[[nodiscard]] inline std::pair<Calibration, std::optional<double>> judge_held_out(
-    const Matrix<double>& scores, std::span<const int> labels) {
+template <Real Scalar>
+[[nodiscard]] std::pair<Calibration, std::optional<double>> judge_held_out(
+    const Matrix<Scalar>& scores, std::span<const int> labels) {
   const std::vector<std::vector<Index>> members = class_members(labels);
   std::vector<Index> held;
   std::vector<int> truth;
@@ -61,8 +62,7 @@ namespace detail {
     truth.push_back(labels[i]);
   }
   if (held.empty()) return {};
-  Matrix<double> some(std::ssize(held), scores.cols());
-  for (Index i = 0; i < some.size(); ++i) some(i) = scores(held[i % some.rows()], i / some.rows());
+  const Matrix<Scalar> some = scores(held, Eigen::indexing::all);
   return {fit_calibration(some, truth, {.balanced = false}),
           confusion(truth, best_classes(some), static_cast<int>(scores.cols())).accuracy()};
 }
@@ -106,10 +106,7 @@ template <Describer T, Classifier C>
             probabilities(model.calibration, class_scores(model.classifier, some));
         require(chances.cols() == all.cols(), "the classifier scores ", chances.cols(),
                 " classes, not ", all.cols());
-        for (Index i = 0; i < chances.rows(); ++i) {
-          for (Index k = 0; k < all.cols(); ++k)
-            all(first + i, k) = static_cast<float>(chances(i, k));
-        }
+        all.middleRows(first, chances.rows()) = chances.cast<float>();
       });
   return {likeliest(all), std::move(all)};
 }

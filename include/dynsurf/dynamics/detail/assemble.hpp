@@ -71,7 +71,7 @@ void describe_outputs(HybridLds<Scalar>& model, const Components<Dense>& signal,
 
 /// Turns each lane of a segmentation into its signal's model.
 template <Real Scalar, DenseMatrix Dense>
-std::vector<HybridLds<Scalar>> assemble(const Segmentation& found,
+std::vector<HybridLds<Scalar>> assemble(const ModeAssignment& found,
                                         std::span<Components<Dense>> signals,
                                         const HybridOptions& options) {
   const Index full_order = signals[0].axes.cols();

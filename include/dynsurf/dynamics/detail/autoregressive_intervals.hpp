@@ -46,7 +46,7 @@ void segment_with_lags(std::span<const Dense* const> signals, std::span<Model* c
     // Short segments find brief modes, and long ones faint differences: both are tried.
     for (const Index length : {shortest, 3 * shortest, 9 * shortest}) {
       if (length > shortest && (modes == 1 || path.steps < 4 * modes * length)) break;
-      const Segmentation found = segmenter.run(modes, options.rounds, length);
+      const ModeAssignment found = segmenter.run(modes, options.rounds, length);
       for (Index lane = 0; lane < std::ssize(signals); ++lane) {
         std::vector<Interval> intervals = read_intervals(found.labels, lane, lags);
         const Index used = std::ssize(number_modes(intervals));

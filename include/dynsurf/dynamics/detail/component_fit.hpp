@@ -35,7 +35,7 @@ std::vector<HybridLds<Scalar>> fit_lanes(std::span<Components<Dense>> signals,
   std::vector<HybridLds<Scalar>> best(signals.size());
   std::vector<double> least(signals.size(), std::numeric_limits<double>::infinity());
   for (Index modes = options.choose_modes ? 1 : most_modes; modes <= most_modes; ++modes) {
-    const Segmentation found = segmenter.run(modes, options.rounds, segment_length);
+    const ModeAssignment found = segmenter.run(modes, options.rounds, segment_length);
     std::vector<HybridLds<Scalar>> models = assemble<Scalar>(found, signals, options);
     for (Index lane = 0; lane < std::ssize(signals); ++lane) {
       const Index rank = signals[lane].rank;
@@ -56,20 +56,13 @@ template <Real Scalar, DenseMatrix Dense = Matrix<double>>
 std::vector<HybridLds<Scalar>> fit_by_components(const SignalSource& source,
                                                  const HybridOptions& options) {
   validate(options);
-  std::vector<HybridLds<Scalar>> models(source.size());
-  for_each_lane_group(source, [&](std::span<const Index> group) {
-    std::vector<Components<Dense>> signals;
-    signals.reserve(lane_width);
-    for (const Index i : group) {
-      Dense signal = source.read(i);
-      validate_signal<Scalar>(signal, i);
-      signals.emplace_back(std::move(signal));
-    }
-    for (Index lane = 0; HybridLds<Scalar> & model : fit_lanes<Scalar, Dense>(signals, options)) {
-      models[group[lane++]] = std::move(model);
-    }
-  });
-  return models;
+  return fit_by_lane_groups<Scalar, HybridLds<Scalar>>(
+      source, [&](std::span<Dense> signals, std::span<const Index> /*positions*/) {
+        std::vector<Components<Dense>> centred;
+        centred.reserve(signals.size());
+        for (Dense& signal : signals) centred.emplace_back(std::move(signal));
+        return fit_lanes<Scalar, Dense>(centred, options);
+      });
 }
 
 #ifdef DYNSURF_SEPARATE_COMPILATION

@@ -216,7 +216,10 @@ System extrapolate(const System& from, const System& to, double stride, double m
   for (const auto member : {&System::g, &System::offset, &System::trend})
     extend(from.*member, far.*member);
   for (Index j = 0; j < far.outputs(); ++j) {
-    if (from.R(j) > 0) far.R(j) *= std::clamp(std::pow(to.R(j) / from.R(j), stride - 1), 0.1, 10.0);
+    constexpr double most_change = 10;  // Of a variance, in one extrapolation.
+    if (from.R(j) > 0)
+      far.R(j) *=
+          std::clamp(std::pow(to.R(j) / from.R(j), stride - 1), 1 / most_change, most_change);
   }
   Workspace work;
   if (std::isinf(Cholesky(work, work.copy(far.Q)).condition)) far.Q = to.Q;

@@ -106,7 +106,8 @@ class KalmanMeans {
   /// `out` = (or +=) `matrix` · `in`. A single signal has its states in the lanes instead.
   void apply(double* out, const Panel& matrix, double* in, Into into) const {
     if constexpr (Real<L>) {
-      multiply_columns<1>({out, n_, 1, matrix.stride}, matrix, {in, n_, 1, 1, 0}, into, 0);
+      multiply_columns<1>({out, n_, 1, matrix.stride}, matrix, {in, n_, 1, 1, 0}, into, 0,
+                          matrix.cols);
     } else {
       multiply({out, width, n_, width}, {in, width, n_, width}, matrix.transposed(), into);
     }

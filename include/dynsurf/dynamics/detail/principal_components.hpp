@@ -3,9 +3,8 @@
 /// The first half of identification: C and the states, from the signal's principal components
 /// (Doretto, Chiuso, Wu and Soatto 2003).
 
+#include <dynsurf/core/detail/symmetric_eigen.hpp>
 #include <dynsurf/dynamics/detail/jacobi.hpp>
-
-#include <Eigen/Eigenvalues>
 
 #include <algorithm>
 #include <cmath>
@@ -105,8 +104,8 @@ void find_components(std::span<Components<Dense>> signals, Index order, double p
   const Index size = std::min(frames, signals[0].centred.cols());
   if (size > largest_in_lanes) {
     for (Components<Dense>& signal : signals) {
-      const Eigen::SelfAdjointEigenSolver<Dense> solver(gram<Dense>(signal.centred));
-      signal.project(solver.eigenvalues(), solver.eigenvectors(), order, precision);
+      const SymmetricEigen eigen = symmetric_eigen(gram<Dense>(signal.centred));
+      signal.project(eigen.values, eigen.vectors, order, precision);
     }
     return;
   }

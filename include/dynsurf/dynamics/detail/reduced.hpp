@@ -3,6 +3,7 @@
 /// The channels that vary, as their leading principal components: a basis that depends on neither
 /// their units nor their order. And the way back, for a system that was fitted in it.
 
+#include <dynsurf/core/detail/symmetric_eigen.hpp>
 #include <dynsurf/dynamics/detail/principal_components.hpp>
 #include <dynsurf/dynamics/detail/standardised.hpp>
 #include <dynsurf/dynamics/lds.hpp>
@@ -104,14 +105,14 @@ class Reduced {
   void find_axes(Index most) {
     // The variance that is left of a copy which was rounded to four digits, or to more.
     constexpr double rounding = 1e-8;
-    const Eigen::SelfAdjointEigenSolver<Dense> solver(gram<Dense>(components));
-    const Index size = solver.eigenvalues().size();
+    const SymmetricEigen eigen = symmetric_eigen(gram<Dense>(components));
+    const Index size = eigen.values.size();
     const double least = rounding * static_cast<double>(components.rows());
     Index rank = 1;
-    while (rank < std::min(most, size) && solver.eigenvalues()(size - 1 - rank) > least) ++rank;
+    while (rank < std::min(most, size) && eigen.values(size - 1 - rank) > least) ++rank;
     axes_.resize(components.cols(), rank);
     for (Index k = 0; k < rank; ++k) {
-      const auto vector = solver.eigenvectors().col(size - 1 - k);
+      const auto vector = eigen.vectors.col(size - 1 - k);
       auto axis = axes_.col(k);
       if (size < axes_.rows()) {
         for (Index i = 0; i < axes_.rows(); ++i) axis(i) = components.col(i).dot(vector);

@@ -13,7 +13,7 @@
 namespace dynsurf::detail {
 
 /// Modes, and the steps that they drive.
-struct Segmentation {
+struct ModeAssignment {
   std::vector<StepModel> models;
   std::vector<Wide> labels;  ///< The mode of each step.
   Wide cost = Wide(0.0);     ///< Twice the negative log-likelihood, with the cost of switches.
@@ -37,9 +37,9 @@ class Segmenter {
 
   /// `modes` must not exceed the steps divided by the least duration. The search starts from
   /// segments of `segment_length` steps, which is at least that duration.
-  Segmentation run(Index modes, int rounds, Index segment_length) {
-    Segmentation result{std::vector<StepModel>(modes, whole_),
-                        std::vector<Wide>(path_.steps, Wide(0.0))};
+  ModeAssignment run(Index modes, int rounds, Index segment_length) {
+    ModeAssignment result{std::vector<StepModel>(modes, whole_),
+                          std::vector<Wide>(path_.steps, Wide(0.0))};
     if (modes == 1) {
       result.models[0].factorise();
       label(result);
@@ -123,7 +123,7 @@ class Segmenter {
   }
 
   /// Viterbi's algorithm over intervals of at least the least duration.
-  void label(Segmentation& result) const {
+  void label(ModeAssignment& result) const {
     const Index modes = std::ssize(result.models);
     const Index steps = path_.steps;
     LaneMatrix totals(modes, steps + Trajectory::stride);  // Cost of the steps before t.

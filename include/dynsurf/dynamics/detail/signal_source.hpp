@@ -71,4 +71,19 @@ void validate_signal(const Dense& signal, Index which) {
   }
 }
 
+/// A `Model` for each signal. `fit(signals, positions)` gives those of one of the groups of
+/// `for_each_lane_group`, whose signals have been validated.
+template <Real Scalar, class Model, class Fit>
+std::vector<Model> fit_by_lane_groups(const SignalSource& source, const Fit& fit) {
+  std::vector<Model> models(source.size());
+  for_each_lane_group(source, [&](std::span<const Index> group) {
+    std::vector<Matrix<double>> signals;
+    signals.reserve(group.size());
+    for (const Index i : group) validate_signal<Scalar>(signals.emplace_back(source.read(i)), i);
+    for (Index lane = 0; Model & model : fit(std::span(signals), group))
+      models[group[lane++]] = std::move(model);
+  });
+  return models;
+}
+
 }  // namespace dynsurf::detail

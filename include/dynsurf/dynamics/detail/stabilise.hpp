@@ -69,7 +69,8 @@ bool stabilise(Workspace& work, const Panel& a, double radius) {
   }
   // Rounding scatters repeated poles, perhaps across the unit circle.
   while (!surely_inside(work, a, (1 + radius) / 2, 40)) {
-    a.scale(0.99);
+    constexpr double shrinkage = 0.99;  // Of the poles, in each trial.
+    a.scale(shrinkage);
     round();
     moved = true;
   }

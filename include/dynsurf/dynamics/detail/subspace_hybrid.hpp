@@ -19,24 +19,26 @@ namespace dynsurf::detail {
 template <Real Scalar, DenseMatrix Dense>
 class SubspaceHybrid {
  public:
-  SubspaceHybrid(const SignalSource& source, std::span<const Index> group,
-                 const HybridOptions& options, std::vector<HybridLds<Scalar>>& models)
-      : options_(options), whole_{{0, source.shapes[group[0]].first}} {
+  /// Spends the `signals`, which messages call by their `positions`.
+  SubspaceHybrid(std::span<Dense> signals, std::span<const Index> positions,
+                 const HybridOptions& options)
+      : options_(options), whole_{{0, signals[0].rows()}}, models_(signals.size()) {
     const Index most = std::clamp<Index>((whole_[0].length - 1) / 2, 1, options.order);
-    for (const Index i : group) {
-      Dense signal = source.read(i);
-      validate_signal<double>(signal, i);
-      reduced_.emplace_back(
-          Standardised<Dense>(std::move(signal), whole_, false, Precision::of<Scalar>(), i), most);
-      models_.push_back(&models[i]);
+    for (std::size_t i = 0; i < signals.size(); ++i) {
+      reduced_.emplace_back(Standardised<Dense>(std::move(signals[i]), whole_, false,
+                                                Precision::of<Scalar>(), positions[i]),
+                            most);
     }
+  }
+
+  std::vector<HybridLds<Scalar>> fit() && {
     segment();
     std::vector<FitProblem> problems;
-    for (Index i = 0; i < std::ssize(group); ++i) pose(i, problems);
+    for (Index i = 0; i < std::ssize(models_); ++i) pose(i, problems);
     std::vector<Realisation> fits = realise<Wide>(problems, false);
-    for (Index i = 0, first = 0; i < std::ssize(group); first += std::ssize(models_[i++]->modes)) {
-      assemble(i, std::span(fits).subspan(first, models_[i]->modes.size()));
-    }
+    for (Index i = 0, first = 0; i < std::ssize(models_); first += std::ssize(models_[i++].modes))
+      assemble(i, std::span(fits).subspan(first, models_[i].modes.size()));
+    return std::move(models_);
   }
 
  private:
@@ -48,7 +50,7 @@ class SubspaceHybrid {
       for (std::size_t i = 0; i < models_.size(); ++i) {
         if (reduced_[i].components.cols() != r) continue;
         signals.push_back(&reduced_[i].components);
-        models.push_back(models_[i]);
+        models.push_back(&models_[i]);
       }
       if (signals.empty()) continue;
       const std::vector<bool> clean =
@@ -62,7 +64,7 @@ class SubspaceHybrid {
   /// The frames of one mode.
   std::vector<Stretch> stretches(Index i, Index mode) const {
     std::vector<Stretch> found;
-    for (const Interval& interval : models_[i]->intervals) {
+    for (const Interval& interval : models_[i].intervals) {
       if (interval.mode == mode) found.push_back({interval.begin, interval.duration()});
     }
     return found;
@@ -70,7 +72,7 @@ class SubspaceHybrid {
 
   void pose(Index i, std::vector<FitProblem>& problems) const {
     const Dense& channels = reduced_[i].components;
-    const Index modes = std::ssize(models_[i]->modes);
+    const Index modes = std::ssize(models_[i].modes);
     // The whole signal lends a mode what it lacks, so its length limits the order.
     const FitShape most = choose_shape(whole_, options_.order, channels.cols(), 0, 1);
     for (Index k = 0; k < modes; ++k) {
@@ -93,8 +95,8 @@ class SubspaceHybrid {
     }
   }
 
-  void assemble(Index i, std::span<Realisation> fits) const {
-    HybridLds<Scalar>& model = *models_[i];
+  void assemble(Index i, std::span<Realisation> fits) {
+    HybridLds<Scalar>& model = models_[i];
     const Dense& channels = reduced_[i].components;
     Index order = channels.cols();
     for (const Realisation& fit : fits) order = std::max(order, fit.system.order());
@@ -103,8 +105,8 @@ class SubspaceHybrid {
     if (options_.keep_order) order = options_.order;
     for (Index k = 0; Realisation & fit : fits) {
       to_observer_form(fit, order, options_.max_radius);
-      Vector<typename Dense::Scalar> level(
-          order);  // The modes share the offset, so g holds their own.
+      // The modes share the offset, so g holds their own.
+      Vector<typename Dense::Scalar> level(order);
       for (Index j = 0; j < order; ++j) level(j) = fit.system.offset(j % channels.cols());
       shift_state(fit, level);
       reduced_[i].restore(fit.system, reduced_[i].levels(stretches(i, k)), options_.gain_floor);
@@ -124,7 +126,7 @@ class SubspaceHybrid {
 
   const HybridOptions& options_;
   std::vector<Stretch> whole_;
-  std::vector<HybridLds<Scalar>*> models_;
+  std::vector<HybridLds<Scalar>> models_;
   std::vector<Reduced<Dense>> reduced_;
   std::vector<bool> clean_;  // Whether a signal has too little noise to gain from a long past.
 };
@@ -134,11 +136,11 @@ template <Real Scalar, DenseMatrix Dense = Matrix<double>>
 std::vector<HybridLds<Scalar>> fit_by_subspace(const SignalSource& source,
                                                const HybridOptions& options) {
   validate(options);
-  std::vector<HybridLds<Scalar>> models(source.size());
-  for_each_lane_group(source, [&](std::span<const Index> group) {
-    const SubspaceHybrid<Scalar, Dense> fit(source, group, options, models);
-  });
-  return models;
+  // `Standardised` applies the limits of `Scalar`.
+  return fit_by_lane_groups<double, HybridLds<Scalar>>(
+      source, [&](std::span<Dense> signals, std::span<const Index> positions) {
+        return SubspaceHybrid<Scalar, Dense>(signals, positions, options).fit();
+      });
 }
 
 #ifdef DYNSURF_SEPARATE_COMPILATION
