@@ -2,6 +2,7 @@
 #include <dynsurf/track/detail/pipeline.hpp>
 #include <dynsurf/track/detail/template_model.hpp>
 #include <dynsurf/track/detail/transport.hpp>
+#include <dynsurf/track/detail/verdict.hpp>
 
 #include "support/catch.hpp"
 #include "support/shapes.hpp"
@@ -137,6 +138,20 @@ TEST_CASE("a pipeline finishes the frames before the earliest failure, in order"
   CHECK_THROWS_WITH(with_threads(GENERATE(1, 4), run), "early");
   CHECK(finished.size() == 20);
   CHECK(std::ranges::is_sorted(finished));
+}
+
+TEST_CASE("a fit is lost for each reason alone") {
+  const auto failure = [](float own::Misfit::* measure, float value) {
+    own::Registered fit;
+    fit.misfit.unexplained = fit.misfit.stray = 0;
+    fit.misfit.*measure = value;
+    return own::FitHistory().failure(fit);
+  };
+  CHECK(failure(&own::Misfit::stray, 0.05F).empty());
+  CHECK_THAT(failure(&own::Misfit::stray, 0.2F), says("20% of the template is far"));
+  CHECK_THAT(failure(&own::Misfit::unexplained, 0.7F), says("not the template's shape"));
+  CHECK_THAT(failure(&own::Misfit::strain, 0.6F), says("stretched or twisted"));
+  CHECK_THAT(failure(&own::Misfit::stretch, 2), says("stretched or twisted"));
 }
 
 }  // namespace track_solver_test

@@ -10,7 +10,7 @@
 namespace dynsurf::detail::tracking {
 
 /// Some of a frame's vertices and faces.
-struct Selection {
+struct MeshSubset {
   std::vector<int> vertices, faces;  ///< Their numbers, ascending.
 };
 
@@ -42,10 +42,10 @@ struct Selection {
 }
 
 /// The frame's vertices at the `kept` points, and the `faces` among them.
-[[nodiscard]] inline Selection selection_of(const Scan& scan, const Faces& faces,
-                                            const std::vector<bool>& kept) {
+[[nodiscard]] inline MeshSubset selection_of(const Scan& scan, const Faces& faces,
+                                             const std::vector<bool>& kept) {
   const auto has = [&](int v) { return scan.welded_of[v] >= 0 && kept[scan.welded_of[v]]; };
-  Selection result;
+  MeshSubset result;
   for (int v = 0; v < std::ssize(scan.welded_of); ++v) {
     if (has(v)) result.vertices.push_back(v);
   }
@@ -57,7 +57,7 @@ struct Selection {
 
 /// The selected `faces`, over the selected vertices of `count`.
 [[nodiscard]] inline Faces selected_faces(const Faces& faces, Index count,
-                                          const Selection& selection) {
+                                          const MeshSubset& selection) {
   std::vector<int> number(count);
   for (int i = 0; const int v : selection.vertices) number[v] = i++;
   Faces result(selection.faces.size(), 3);
@@ -69,7 +69,7 @@ struct Selection {
 /// A frame's own mesh, taken back into the template's pose.
 struct CarriedMesh {
   SkinnedMesh mesh;
-  Selection selection;
+  MeshSubset selection;
 };
 
 /// Binds each vertex of the `chosen` pieces to the patch nearest to it in `poses`. Where limbs are

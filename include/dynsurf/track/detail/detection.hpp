@@ -33,7 +33,8 @@ class Detector {
       if (*nearest < forearm) limb_of_[vertex] = static_cast<int>(nearest - along);
       const float apart =
           norm(mesh.samples[mesh.welded_of[vertex]].point - Point{label[0], label[1], label[2]});
-      require(apart < 0.1F,
+      constexpr float rounding = 0.1F;  // Units: what saving the template again may move it.
+      require(apart < rounding,
               "the forest was trained for another template, or another pose of it: vertex ", vertex,
               " is ", apart * model.units.length, " from its place");
     }
@@ -111,7 +112,8 @@ class Detector {
   static std::vector<Mat3> leans(const Target& target, const Point& up) {
     const Point longest = principal_axes(moments_of(target.sparse).scatter).x;
     const Mat3 upended = rotation_by(std::numbers::pi_v<float> * tangents(up).first);
-    if (!(std::abs(dot(longest, up)) < 0.9F)) return {Mat3::identity(), upended};
+    constexpr float upright = 0.9F;  // The cosine of 26 degrees.
+    if (!(std::abs(dot(longest, up)) < upright)) return {Mat3::identity(), upended};
     const Mat3 raised = rotation_between(longest, up);
     return {Mat3::identity(), raised, upended * raised};
   }

@@ -48,7 +48,7 @@ class Engine {
 
   /// From now on `finish` gives the vertices of this frame, whose `faces` are given, instead of the
   /// template's. Returns which of them.
-  Selection carry(const PreparedFrame& frame, const Faces& faces, const PatchFit& placed);
+  MeshSubset carry(const PreparedFrame& frame, const Faces& faces, const PatchFit& placed);
 
  private:
   static TrackOptions checked(const TrackOptions& options) {
@@ -161,8 +161,8 @@ Anchors Engine<Void>::detect(const PreparedFrame& frame) const {
 }
 
 template <class Void>
-Selection Engine<Void>::carry(const PreparedFrame& frame, const Faces& faces,
-                              const PatchFit& placed) {
+MeshSubset Engine<Void>::carry(const PreparedFrame& frame, const Faces& faces,
+                               const PatchFit& placed) {
   CarriedMesh carried = carried_mesh(model_, placed.fit.poses, frame.scan, faces, placed.chosen);
   mesh_ = std::move(carried.mesh);
   vertex_fit_ = VertexFit(model_.patches, mesh_);

@@ -18,10 +18,11 @@ struct Slab {
 
   [[nodiscard]] float height(const Sample& s) const { return dot(s.point - origin, up); }
   [[nodiscard]] bool holds(const Sample& s) const {
-    return std::abs(height(s)) < tolerance && std::abs(dot(s.normal, up)) > 0.9F;
+    constexpr float level = 0.9F;  // The cosine of 26 degrees.
+    return std::abs(height(s)) < tolerance && std::abs(dot(s.normal, up)) > level;
   }
-  [[nodiscard]] Moments part_of(const Samples& samples) const {
-    Moments moments;
+  [[nodiscard]] PointMoments part_of(const Samples& samples) const {
+    PointMoments moments;
     for (const Sample& s : samples) moments.add(s.point, holds(s) ? s.area : 0);
     return moments;
   }
@@ -65,9 +66,10 @@ struct Slab {
   for (const Sample& s : samples)
     deep += slab.height(s) / slab.tolerance < -mean_height / 2 ? s.area : 0;
   const float contact = band / ((band_to - band_from) * slab.tolerance);
+  constexpr float most_sunken = 0.1F;  // Of the area above: litter and reflections lie below.
   const bool stands = contact * contact < 2 * std::numbers::pi_v<float> * floor &&
                       norm(normal) < most_open * above && mean_height > band_to &&
-                      deep < 0.1F * above;
+                      deep < most_sunken * above;
   return stands ? std::optional(above) : std::nullopt;
 }
 
@@ -86,13 +88,15 @@ template <class = void>
     passed = 0;
     if (std::ranges::any_of(tried, [&](const Slab& slab) { return slab.holds(seed); })) continue;
     Slab slab{seed.point, seed.normal, thickness * std::sqrt(area)};
-    Moments part = slab.part_of(samples);
+    PointMoments part = slab.part_of(samples);
+    constexpr float least_seed = 0.01F, least_floor = 0.05F;  // Of the area.
     // A plane gathers more with each refit. One that stays below a twentieth is no floor.
-    for (int round = 0; round < 4 && part.weight > (round == 0 ? 0.01F : 0.05F) * area; ++round) {
+    for (int round = 0; round < 4 && part.weight > (round == 0 ? least_seed : least_floor) * area;
+         ++round) {
       slab = {part.mean, principal_axes(part.scatter).z, slab.tolerance};
       part = slab.part_of(samples);
     }
-    if (part.weight < 0.05F * area) continue;
+    if (part.weight < least_floor * area) continue;
     tried.push_back(slab);
     for (const float side : {1.F, -1.F}) {
       const Slab turned{slab.origin, side * slab.up, slab.tolerance};
@@ -112,8 +116,9 @@ template <class = void>
   for (const Sample& s : samples) {
     if (slab.holds(s)) heights.push_back(std::abs(slab.height(s)));
   }
+  constexpr float least_margin = 0.6F;  // Of the slab, for a floor without noise.
   // Four standard deviations of normal noise are six times its median size.
-  const float margin = std::max(6 * quantile(heights, 0.5F), 0.6F * slab.tolerance);
+  const float margin = std::max(6 * quantile(heights, 0.5F), least_margin * slab.tolerance);
   Floor floor{{double{slab.up.x}, double{slab.up.y}, double{slab.up.z}},
               units.length * (dot(slab.origin, slab.up) + margin)};
   for (int k = 0; k < 3; ++k) floor.level += floor.up[k] * units.origin[k];

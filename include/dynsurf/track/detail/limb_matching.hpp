@@ -28,7 +28,8 @@ template <class = void>
       const int first = each.packet * packet_size;
       for (int b = first; b < std::min(a, first + index.packets()[each.packet].size); ++b) {
         const Point offset = samples[b].point - own.point;
-        if (squared_norm(offset) > limit || dot(own.normal, samples[b].normal) < -0.2F) continue;
+        constexpr float opposed = -0.2F;  // The cosine between normals on two sides of a gap.
+        if (squared_norm(offset) > limit || dot(own.normal, samples[b].normal) < opposed) continue;
         const float length = norm(offset);
         if (dot(offset, own.normal - samples[b].normal) > 2 * crease * length) continue;
         boost::add_edge(a, b, {length}, graph);

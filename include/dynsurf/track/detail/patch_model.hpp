@@ -13,7 +13,7 @@ namespace dynsurf::detail::tracking {
 /// Two neighbouring patches, which should agree on where their vertices go.
 struct PatchPair {
   int k = 0, l = 0;
-  Moments points;  ///< Of both patches' vertices, weighted by area × (α_k + α_l).
+  PointMoments points;  ///< Of both patches' vertices, weighted by area × (α_k + α_l).
 };
 
 /// Points of the template in packets by patch, with their blend weights.
@@ -172,7 +172,7 @@ class PatchModel {
     for (int k = 0; k < size(); ++k) {
       weights.push_back(weights[k] + influences(k) * fine_.of(k, fine_.rest).size());
     }
-    const auto add_side = [&](int own, int other, Moments& points) {
+    const auto add_side = [&](int own, int other, PointMoments& points) {
       const auto at = 1 + (std::ranges::find(neighbours_[own], other) - neighbours_[own].begin());
       for (const Floats* alpha = weights[own]; const Packet& packet : fine_.of(own, fine_.rest)) {
         const Floats weight = packet.area * (alpha[0] + alpha[at]);
@@ -183,7 +183,7 @@ class PatchModel {
     for (int k = 0; k < size(); ++k) {
       for (const int l : neighbours_[k]) {
         if (l < k) continue;
-        Moments points;
+        PointMoments points;
         add_side(k, l, points);
         add_side(l, k, points);
         // Patches of one or two vertices would otherwise be free to spin.

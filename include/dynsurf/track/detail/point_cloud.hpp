@@ -51,7 +51,7 @@ class PointCloudSurface {
     std::vector<float> spreads;
     for (Index first = 0; first < std::ssize(samples_); first += run) {
       const Index begin = std::max<Index>(std::min(first, std::ssize(samples_) - run), 0);
-      Moments moments;
+      PointMoments moments;
       for (const Sample& s :
            std::span(samples_).subspan(begin).first(std::min(run, std::ssize(samples_)))) {
         moments.add(s.point, 1);
@@ -127,8 +127,9 @@ class PointCloudSurface {
   void orient() {
     std::vector<Point> votes(samples_.size());
     // Both sides of a sheet are seen alike, so a slight lean towards one of them decides.
-    const Moments moments = moments_of(samples_);
-    const Point lean = 0.05F * principal_axes(moments.scatter).z;
+    const PointMoments moments = moments_of(samples_);
+    constexpr float tie_breaker = 0.05F;  // Of one vote.
+    const Point lean = tie_breaker * principal_axes(moments.scatter).z;
     std::ranges::fill(votes, lean);
     for (const Point& direction :
          {Point{1, 0, 0}, {0, 1, 0}, {0, 0, 1}, {1, 1, 1}, {-1, 1, 1}, {1, -1, 1}, {1, 1, -1}}) {
@@ -158,7 +159,8 @@ class PointCloudSurface {
   }
 
   /// Adds ± `direction` to the votes of the points that are foremost or hindmost along it.
-  void add_visibility(const Point& direction, const Moments& moments, std::vector<Point>& votes) {
+  void add_visibility(const Point& direction, const PointMoments& moments,
+                      std::vector<Point>& votes) {
     constexpr int most = 256;  // Pixels across. Far litter falls on the rim.
     const float width = 8 * std::sqrt(moments.scatter.trace() / moments.weight);
     const float pixel = std::max(std::sqrt(quantile(radii_, 0.5F)), width / most);

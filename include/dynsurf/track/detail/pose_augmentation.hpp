@@ -28,7 +28,7 @@ inline void bend_limb(const SkinnedMesh& mesh, const std::vector<Extremity>& tip
   constexpr float limb_radius = 5;           // so many units.
   const std::vector<float>& along = tips[random.below(std::ssize(tips))].distances;
   const auto cut = static_cast<float>(random.uniform(wrist, hip)) * std::ranges::max(along);
-  Moments ring;
+  PointMoments ring;
   for (std::size_t v = 0; v < points.size(); ++v) {
     if (std::abs(along[v] - cut) < 1) ring.add(points[v], mesh.samples[v].area);
   }

@@ -221,8 +221,12 @@ class PoseSearch {
     start.confirmed = agreement() > assent && distance < 7 * history_.noise();
     if (start.confirmed) start.variance = Start::close;
     attempt(trial, start);
+    constexpr float least_consensus =
+        0.7F;  // The share of the forest's matches that a right fit keeps.
 
-    const auto unsure = [&] { return in_doubt(trial) || trial.best->consensus.share < 0.7F; };
+    const auto unsure = [&] {
+      return in_doubt(trial) || trial.best->consensus.share < least_consensus;
+    };
     if (placed_) {
       if (unsure()) attempt_afresh(trial, orientation(trial.best->poses));
       if (history_.failure(*trial.best).empty()) return;

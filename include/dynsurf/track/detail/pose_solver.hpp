@@ -108,7 +108,7 @@ class PoseSolver {
                 const Poses& poses, std::vector<DataTerm>& terms) {
     const PatchPair& pair = model.pairs()[j];
     const int k = pair.k, l = pair.l;
-    const Moments& points = pair.points;
+    const PointMoments& points = pair.points;
     const PairStrain strain(model, pair, poses);
     const Point &a = strain.a, &b = strain.b;
     // Dividing by a patch's area makes the stiffness independent of the number of patches.

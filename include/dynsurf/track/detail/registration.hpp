@@ -79,7 +79,10 @@ struct Registered {
 /// 0 for a clean scan and about a half for a visual hull, from the mean distance that a fit leaves.
 ///
 /// The less the frames are to be trusted, the more the template and the forest count.
-inline float distrust(float noise) { return noise * noise / (noise * noise + 0.09F); }
+inline float distrust(float noise) {
+  constexpr float hull_noise = 0.3F;  // Units.
+  return noise * noise / (noise * noise + hull_noise * hull_noise);
+}
 
 /// Fits the patches to frames.
 template <class = void>
@@ -98,8 +101,9 @@ class Registration {
     // On noisy frames the template resists drift. Anchors that confirm the start do that better:
     // most of its hold then passes to the frame before, and the fit can lie closer to this one.
     const float doubt = distrust(noise);
-    const AnchorWeight anchoring{Anchor::tolerance, (start.confirmed ? 1.2F : 3.5F) * doubt * doubt,
-                                 true};
+    constexpr float confirming = 1.2F, moving = 3.5F;  // The weights of anchors, at full doubt.
+    const AnchorWeight anchoring{Anchor::tolerance,
+                                 (start.confirmed ? confirming : moving) * doubt * doubt, true};
     const float passed = start.confirmed ? 7 * doubt * doubt : 0;
     const float elastic = least_elastic + (elastic_slope + elastic_growth * doubt) * doubt - passed;
 

@@ -116,7 +116,7 @@ struct Pose {
 using Poses = std::vector<Pose>;
 
 /// The weight, mean and scatter of some points: all that a sum of squares under rigid poses needs.
-struct Moments {
+struct PointMoments {
   float weight = 0;
   Point mean{};
   Mat3 scatter{};  ///< Σ w (x - mean)(x - mean)ᵀ.

@@ -51,8 +51,8 @@ struct SurfaceTotals {
   }
 };
 
-[[nodiscard]] inline Moments moments_of(std::span<const Sample> samples) {
-  Moments moments;
+[[nodiscard]] inline PointMoments moments_of(std::span<const Sample> samples) {
+  PointMoments moments;
   for (const Sample& sample : samples) moments.add(sample.point, sample.area);
   return moments;
 }

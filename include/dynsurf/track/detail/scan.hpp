@@ -38,7 +38,8 @@ struct Units {
 /// limbs and a visual hull's swelling change an area too, so a small difference is none.
 [[nodiscard]] inline double scale_between(double area, double wanted) {
   const double scale = std::sqrt(wanted / area);
-  return (scale > 0.85 && scale < 1.15) || !(scale > 0 && std::isfinite(scale)) ? 1 : scale;
+  constexpr double slight = 0.15;
+  return std::abs(scale - 1) < slight || !(scale > 0 && std::isfinite(scale)) ? 1 : scale;
 }
 
 /// What the tracker is given: a mesh, or a point cloud that may have normals.

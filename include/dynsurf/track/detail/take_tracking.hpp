@@ -101,7 +101,7 @@ class TakeTracker {
     }
     make_engine(std::move(vertices), raw.faces);
     if (options_.start.rows() > 0) engine_->start_from(VertexView<double>(options_.start));
-    Selection all{std::vector<int>(mesh.vertices.rows()), std::vector<int>(raw.faces.rows())};
+    MeshSubset all{std::vector<int>(mesh.vertices.rows()), std::vector<int>(raw.faces.rows())};
     std::iota(all.vertices.begin(), all.vertices.end(), 0);
     std::iota(all.faces.begin(), all.faces.end(), 0);
     set_source(raw, std::move(all));
@@ -162,7 +162,7 @@ class TakeTracker {
     return true;
   }
 
-  void set_source(const RawSurface& raw, Selection selection) {
+  void set_source(const RawSurface& raw, MeshSubset selection) {
     plan_.faces = selected_faces(raw.faces, raw.vertices.size(), selection);
     plan_.source_vertices = std::move(selection.vertices);
     plan_.source_faces = std::move(selection.faces);

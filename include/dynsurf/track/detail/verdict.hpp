@@ -18,7 +18,8 @@ class FitHistory {
 
   /// Takes note of a frame that was not lost.
   void add(const Registered& fit, float area) {
-    const float rate = known_ ? 0.3F : 1;
+    constexpr float new_share = 0.3F;  // The running means span about three frames.
+    const float rate = known_ ? new_share : 1;
     noise_ += rate * (fit.noise - noise_);
     distance_ += rate * (fit.misfit.distance - distance_);
     strain_ += rate * (fit.misfit.strain - strain_);

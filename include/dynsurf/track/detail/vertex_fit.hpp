@@ -63,7 +63,8 @@ class VertexFit {
     model.pose(skin_, poses, surface_);
     matches_.assign(surface_.size(), {Nearest(0), {}, Floats(0.F), Floats(0.F)});
     changes_.assign(surface_.size(), Floats(0.F));
-    const float variance = spacing * spacing + noise_reach * noise_reach * noise * noise;
+    // A wider reach would follow a visual hull's phantom volumes, and make hands flap like cloth.
+    const float variance = spacing * spacing / 2 + noise * noise;
     parallel_chunks(std::ssize(surface_), 64, [&](Index begin, Index end) {
       for (Index p = begin; p < end; ++p) match(p, frame, variance, std::max(2 * spacing, 4.F));
     });
@@ -93,9 +94,9 @@ class VertexFit {
   }
 
  private:
-  static constexpr float smoothness = 0.6F;   // The membrane's weight, against a data term of 2.
-  static constexpr float memory = 0.8F;       // The share of the last frame's offsets that is kept.
-  static constexpr float noise_reach = 4.5F;  // A match so many times the noise away still counts.
+  static constexpr float smoothness = 0.6F;  // The membrane's weight, against a data term of 2.
+  static constexpr float memory = 0.8F;      // The share of the last frame's offsets that is kept.
+  static constexpr float damping = 0.01F;    // Holds a vertex that has no match.
   static constexpr int sweeps = 6;
   static constexpr MatchRule rule{0.5F, 0.5F};  // Nearly the nearest point that faces the same way.
 
@@ -142,7 +143,7 @@ class VertexFit {
         }
         changes_[p] =
             (matches_[p].force + smoothness * pull) /
-            (matches_[p].stiffness + smoothness * weight + 0.01F * surface_[p].area + 1e-6F);
+            (matches_[p].stiffness + smoothness * weight + damping * surface_[p].area + 1e-6F);
       }
     }
   }
