@@ -39,12 +39,18 @@ namespace detail {
   return result;
 }
 
+template <class Failure>
+[[noreturn, gnu::cold, gnu::noinline]] void throw_in(const Path& file,
+                                                     std::initializer_list<Part> parts) {
+  throw Failure(one_line(file.native() + ": " + join(parts)));
+}
+
 }  // namespace detail
 
 /// Throws a `Failure` whose message is the one line "FILE: parts".
 template <class Failure = FileError, class... Parts>
 [[noreturn, gnu::cold]] void fail_in(const Path& file, const Parts&... parts) {
-  throw Failure(detail::one_line(concat(file.native(), ": ", parts...)));
+  detail::throw_in<Failure>(file, {detail::Part(static_cast<detail::Decayed<Parts>>(parts))...});
 }
 
 /// Returns `work()`, which uses what `file` holds.

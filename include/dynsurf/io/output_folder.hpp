@@ -50,10 +50,11 @@ class OutputFolder {
   /// Creates `folder` if need be. None of the `inputs` will be replaced or removed.
   /// @throws FileError if it cannot be written to, or another `OutputFolder` has it.
   explicit OutputFolder(Path folder, const std::vector<Path>& inputs = {})
-      : folder_(std::move(folder)), claim_(folder_), partial_(detail::partial_name(folder_)) {
+      : folder_(std::move(folder)),
+        claim_(folder_),
+        partial_(detail::partial_name(folder_)),
+        unresolved_inputs_(inputs) {
     std::error_code error;
-    for (const Path& input : inputs)
-      inputs_.insert(std::filesystem::weakly_canonical(input, error));
     const auto held = detail::Unfinished::hold();
     std::filesystem::create_directory(partial_.path(), error);
     if (error) detail::fail_to_write(folder_, error.message());
@@ -133,8 +134,11 @@ class OutputFolder {
     return std::to_string(detail::file_length(frame)) + ' ' + frame.filename().string();
   }
 
-  void require_replaceable(const Path& output) const {
+  void require_replaceable(const Path& output) {
     std::error_code error;
+    if (!std::filesystem::exists(output, error)) return;
+    for (const Path& input : std::exchange(unresolved_inputs_, {}))
+      inputs_.insert(std::filesystem::weakly_canonical(input, error));
     const bool input = inputs_.contains(std::filesystem::weakly_canonical(output, error));
     detail::require_replaceable(output, input ? std::vector{output} : std::vector<Path>{});
   }
@@ -151,7 +155,7 @@ class OutputFolder {
     return staged;
   }
 
-  [[nodiscard]] std::vector<Path> earlier_frames(const Path& folder) const {
+  [[nodiscard]] std::vector<Path> earlier_frames(const Path& folder) {
     if (!std::filesystem::is_directory(folder)) return {};
     std::set<std::string> listed;
     std::ifstream list(folder / list_name);
@@ -178,6 +182,7 @@ class OutputFolder {
   Path folder_;
   detail::ClaimedFolder claim_;
   detail::Unfinished partial_;
+  std::vector<Path> unresolved_inputs_;  ///< They go to `inputs_` once some output exists.
   std::set<Path> inputs_;
   std::set<Path> frames_;
   std::vector<Path> retired_;

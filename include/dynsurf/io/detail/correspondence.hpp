@@ -152,7 +152,8 @@ template <Real Scalar>
   Scalar least = 1;
   for (const Fit& fit : fits) least = std::min(least, fit.error);
   constexpr Scalar rounding = 1e-3;  // In tolerances.
-  std::erase_if(fits, [&](const Fit& fit) { return fit.error > 1.5 * least + rounding; });
+  constexpr Scalar as_good = 1.5;    // Times the least error.
+  std::erase_if(fits, [&](const Fit& fit) { return fit.error > as_good * least + rounding; });
   if (fits.empty()) return {};
 
   const auto partner = [&](const Fit& fit, int v) {

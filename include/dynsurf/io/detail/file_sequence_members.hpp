@@ -4,6 +4,7 @@
 
 #include <dynsurf/io/file_sequence.hpp>
 
+#include <atomic>
 #include <utility>
 
 namespace dynsurf {
@@ -124,12 +125,15 @@ Mesh<Scalar> FileSequence<Scalar>::read_companion(const Path& file) const {
 template <Real Scalar>
 bool FileSequence<Scalar>::looks_tracked() const {
   if (faces().rows() == 0) return false;
-  return is_point_cache() ||
-         std::ranges::all_of(std::array{size_ - 1, size_ / 2, Index{0}}, [&](Index t) {
-           if (position(t) == 0) return true;
-           const detail::ParsedFrame frame = read(t);
-           return frame.tracked || frame.is_empty();
-         });
+  if (is_point_cache()) return true;
+  const std::array samples{size_ - 1, size_ / 2, Index{0}};
+  std::atomic<bool> tracked = true;
+  parallel_for(std::ssize(samples), [&](Index i) {
+    if (position(samples[i]) == 0) return;
+    const detail::ParsedFrame frame = read(samples[i]);
+    if (!frame.tracked && !frame.is_empty()) tracked = false;
+  });
+  return tracked;
 }
 
 template <Real Scalar>
