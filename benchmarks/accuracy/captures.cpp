@@ -38,12 +38,7 @@ struct Labelled {
 
   /// The labels of the nearest vertices in the first frame.
   [[nodiscard]] std::vector<int> truth_at(const Vertices<float>& points) const {
-    std::vector<int> nearest(points.rows());
-    for (Index v = 0; v < points.rows(); ++v) {
-      (take.vertices(0).rowwise() - points.row(v)).rowwise().squaredNorm().minCoeff(&nearest[v]);
-      nearest[v] = truth[nearest[v]];
-    }
-    return nearest;
+    return nearest_labels(take.vertices(0), truth, points);
   }
 };
 
@@ -150,6 +145,10 @@ struct Study {
     const Measure hull =
         accuracy_of(hulls.measure(feature), people[1].truth_at(hulls.reference().vertices));
     print_row("crane-hulls", {hull(built_in_model()), hull(strangers[1])});
+    const FrameRange thirds{0, 175, 3};
+    const Measure hurried = accuracy_of(hulls.measure(thirds, feature, {}),
+                                        people[1].truth_at(hulls.reference().vertices));
+    print_row("every third of those", {hurried(built_in_model()), hurried(strangers[1])});
 
     // Head, forearms and shoes against the shirt, by their places in metres. The jeans are tight.
     Capture dancer(capture("dancer"));

@@ -1,11 +1,10 @@
-// Prints the figures of docs/accuracy.md that `dynsurf evaluate` does not: the ablation, and
-// `segment`. It needs the real captures in DYNSURF_DATA.
+// Prints the figures of docs/accuracy.md that `dynsurf evaluate` does not: the ablation, single
+// patches of fabric, and `segment`. It needs the real captures in DYNSURF_DATA.
 
 #include <dynsurf/io/file_sequence.hpp>
 
-#include "figure/sheet.hpp"
 #include "support/captures.hpp"
-#include "support/figures.hpp"
+#include "support/fabrics.hpp"
 
 #include <functional>
 #include <iomanip>
@@ -26,7 +25,8 @@ struct Material {
   std::vector<LabelledSignals> sheets;  // Four runs of the three fabrics.
   TrainOptions options;
 
-  explicit Material(std::uint64_t seed) : sheets(12), options{.seed = seed} {
+  explicit Material(std::uint64_t seed)
+      : sheets(fabric_runs(12, {.seed = 100 * seed}, {.seed = seed})), options{.seed = seed} {
     const auto measure = [&](const auto& sequence) {
       return patch_signals(sequence, CurvatureFeature{}, {.seed = seed});
     };
@@ -39,12 +39,6 @@ struct Material {
       people.push_back({training, {part({59, 99}), part({99, 139}), part({139, 174})}});
       hurried.push_back({training, {part({59, 139, 2}), part({59, 174, 3})}});
     }
-    parallel_for(12, [&](Index i) {
-      const cli::Sheet sheet =
-          cli::simulate_sheet({.material = cli::fabrics[i % 3], .seed = 100 * seed + i});
-      sheets[i] = {measure(sheet.sequence), cli::numbered_labels(sheet).classes};
-      std::ranges::replace(sheets[i].classes, 0, static_cast<int>(i % 3));
-    });
   }
 };
 
@@ -109,6 +103,20 @@ void print_ablation(const std::vector<Material>& all) {
   row_of("`amplitude`", named_method("amplitude").method);
 }
 
+void print_single_patches(const std::vector<Material>& all) {
+  std::cout << "\n| One patch, as a time series | Systems | Amplitudes | With two differences "
+               "|\n|---|---|---|---|\n";
+  for (const bool shuffled : {false, true}) {
+    print_row(shuffled ? "frames shuffled" : "as filmed", all,
+              [=](const Material& m) -> std::vector<double> {
+                const auto runs = shuffled ? with_frames_shuffled(m.sheets) : m.sheets;
+                return {single_patch_accuracy(runs),
+                        single_patch_accuracy(runs, SeriesOptions<Amplitudes>{}),
+                        single_patch_accuracy(runs, SeriesOptions<Amplitudes>{{.differences = 2}})};
+              });
+  }
+}
+
 void print_segmenting(const std::vector<Material>& all) {
   std::cout << "\n| Test | samba | crane | bouncing |\n|---|---|---|---|\n";
   print_row("segment", all, [](const Material& m) {
@@ -132,6 +140,7 @@ int main() try {
   all.reserve(accuracy_study::seeds);
   for (int seed = 0; seed < accuracy_study::seeds; ++seed) all.emplace_back(seed);
   accuracy_study::print_ablation(all);
+  accuracy_study::print_single_patches(all);
   accuracy_study::print_segmenting(all);
   return 0;
 } catch (const std::exception& error) {

@@ -1,6 +1,6 @@
 // The classifier on real captures: trained on frames 0:59, tested on the three windows after.
 
-#include <dynsurf/io/file_sequence.hpp>
+#include <dynsurf/io/capture.hpp>
 
 #include "support/captures.hpp"
 #include "support/catch.hpp"
@@ -66,6 +66,38 @@ TEST_CASE("the built-in model is right on people, whatever happens in the take",
     }
     const Film bare = cut_out(take, truth, skin);
     CHECK(area_share(bare, labels_at(built_in_model(), bare, 1), skin) >= 0.9);
+  }
+}
+
+TEST_CASE("visual hulls are classified through the tracker", "[captures]") {
+  Capture hulls(capture("crane-hulls"));
+  const PatchSignals signals = hulls.measure(tag_of(CurvatureFeature{}));
+  const std::vector<int> truth =
+      nearest_labels(FileSequence<float>(capture("crane")).origin().vertices,
+                     people().subjects[1].training.classes, hulls.reference().vertices);
+  CHECK(accuracy(truth, classify(built_in_model(), signals).vertices) >= 0.9);
+  CHECK(accuracy(truth, classify(people().strangers[1], signals).vertices) >= 0.9);
+}
+
+TEST_CASE("flesh that shakes is learnt as skin, at little cost to clothed people", "[captures]") {
+  const FileSequence<float> jump(capture("bare-jump"));
+  const LabelledSignals lesson{patch_signals(jump.with_frames({0, 59})),
+                               std::vector(jump.origin().vertices.rows(), skin)};
+  const Film later = in_memory(jump.with_frames({59, jump.size()}));
+  for (int s = 0; s < 3; ++s) {
+    CAPTURE(s);
+    const std::vector<Subject>& all = people().subjects;
+    const Model<> trained =
+        train(std::vector{lesson, all[(s + 1) % 3].training, all[(s + 2) % 3].training},
+              people().classes);
+    CHECK(area_share(later, classify(trained, later).vertices, skin) >= 0.9);
+    double loss = 0;
+    for (const PatchSignals& window : all[s].tests) {
+      loss += (accuracy(all[s].training.classes, classify(people().strangers[s], window).vertices) -
+               accuracy(all[s].training.classes, classify(trained, window).vertices)) /
+              3;
+    }
+    CHECK(loss <= 0.03);
   }
 }
 

@@ -13,14 +13,15 @@ namespace fuzz {
 using namespace dynsurf;
 
 /// A few patches of a trembling torus.
-inline const PatchSignals& small_signals() {
+template <Feature F = ShapeIndexFeature>
+const PatchSignals& small_signals() {
   static const PatchSignals signals = [] {
     const shapes::Mesh torus = shapes::torus(0.4, 8, 6);
     MeshSequence<double> sequence(torus.faces);
     for (Index t = 0; t < min_frames; ++t) {
       sequence.push_back(shapes::noisy(torus, 0.02, t).vertices);
     }
-    return patch_signals(sequence, ShapeIndexFeature{}, {.patches = 4});
+    return patch_signals(sequence, F{}, {.patches = 4});
   }();
   return signals;
 }
@@ -54,6 +55,17 @@ inline Model<> small_model(int kind) {
   return model;
 }
 
+/// Looseness with the patches' shape.
+inline Model<> model_of_shape() {
+  Model<> model = built_in_model();
+  const LoosenessOptions options{.shape_means = {2, 1, 0, 0}, .shape_deviations = {1, 1, 1, 1}};
+  model.method.looseness = options;
+  model.classifier = KnnClassifier{
+      {ReferenceRows{HistogramKernel::gaussian, Features::Identity(2, options.feature_count())}},
+      {0, 1}};
+  return model;
+}
+
 inline void load_model(std::string_view bytes) {
   const Model<> model = parse_model(bytes, "model.json");
   const std::string saved = model_text(model);
@@ -61,7 +73,8 @@ inline void load_model(std::string_view bytes) {
            expect(model_text(parse_model(saved, "again.json")) == saved, "a round trip");
          }),
          "reads its own file");
-  const Classification result = classify(model, small_signals());
+  const Classification result =
+      classify(model, model.method.looseness ? small_signals<CurvatureFeature>() : small_signals());
   expect(result.probabilities.allFinite(), "finite probabilities");
 }
 
@@ -73,6 +86,7 @@ inline Target model_target() {
               expect(accepts([&] { load_model(seed); }), "a seed");
             }
             seeds.push_back(model_text(built_in_model()));
+            seeds.push_back(model_text(model_of_shape()));
             seeds.push_back(read_file(DYNSURF_TESTS_DIR "/fixtures/model-v1-amplitude.json"));
             return seeds;
           }};

@@ -30,6 +30,18 @@ TEST_CASE("ridge weights solve the normal equations, and leave one out exactly")
   CHECK(scores.row(29).isApprox(predicted(29).row(29), 1e-3));
 }
 
+TEST_CASE("the penalty is the one of least leave-one-out error") {
+  // Noise wants the large one, and classes far apart in few dimensions the small one.
+  for (const auto& [blobs, wanted] :
+       {std::pair(Blobs(40, 2, 0, 3, 36), 10.0), std::pair(Blobs(40, 2, 30, 3, 2), 0.01)}) {
+    const Features features = blobs.points.cast<float>();
+    const auto weights = [&, &labels = blobs.labels](const std::vector<double>& penalties) {
+      return learn(RidgeLearner{.penalties = penalties}, features, labels).classifier.weights;
+    };
+    CHECK(weights({0.01, 10}) == weights({wanted}));
+  }
+}
+
 TEST_CASE("conjugate gradients reach the exact solution, at any thread count") {
   const Blobs blobs(400, 3, 2, 2, GENERATE(20, 600));
   const Features features = blobs.points.cast<float>();

@@ -68,6 +68,17 @@ inline Film cut_out(const Film& take, std::span<const int> classes, int kept) {
               [&](Index t) { return take.vertices(t); });
 }
 
+/// For each of `points`, the label of the nearest of `vertices`.
+inline std::vector<int> nearest_labels(const Vertices<float>& vertices, std::span<const int> labels,
+                                       const Vertices<float>& points) {
+  std::vector<int> nearest(points.rows());
+  for (Index v = 0; v < points.rows(); ++v) {
+    (vertices.rowwise() - points.row(v)).rowwise().squaredNorm().minCoeff(&nearest[v]);
+    nearest[v] = labels[nearest[v]];
+  }
+  return nearest;
+}
+
 /// The balanced accuracy over the vertices from `first` on that `truth` covers.
 inline double accuracy_from(std::span<const int> truth, const Labelling& found, Index first = 0) {
   return confusion(truth, std::span(found.classes).subspan(first, truth.size()), 2)

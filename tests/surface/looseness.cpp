@@ -8,9 +8,9 @@ namespace looseness_test {
 
 using namespace figures;
 
-Deformation deformation_of(const PatchSignals& signals) {
+Deformation deformation_of(const PatchSignals& signals, const LoosenessOptions& options = {}) {
   return measure_deformation(signals, 0, signals.frames(),
-                             neighbourhoods(signals.layout, default_pooling));
+                             neighbourhoods(signals.layout, default_pooling), options);
 }
 
 /// A tube along y whose point at an angle and a height is `place(angle, height, frame)`.
@@ -77,6 +77,53 @@ TEST_CASE("the built-in model's odds follow the looseness", "[looseness]") {
   }
   const Model<> stored = parse_model(model_text(built_in_model()), "m.json");
   CHECK(classify(stored, signals).probabilities == result.probabilities);
+}
+
+TEST_CASE("odds that errors add to a whole body are taken back, if it has skin", "[looseness]") {
+  const PatchSignals& signals = sample(Outfit::shirt_and_trousers).measured.signals;
+  const auto quiet_odds = [&](double lift) {
+    LoosenessOptions options{.agreement = 0};
+    options.weights.back() += lift;
+    const Vector<float> odds = deformation_of(signals, options).looseness;
+    return detail::weighted_quantile(odds, signals.layout.patches.areas, options.skin_share);
+  };
+  const double plain = quiet_odds(0);
+  REQUIRE(plain < -1.5);
+  CHECK(quiet_odds(-1.5 - plain) == Approx(-1.5).margin(0.001));
+  CHECK(quiet_odds(-plain) == Approx(-LoosenessOptions().usual_skin).margin(0.001));
+  CHECK(quiet_odds(2 - plain) == Approx(2).margin(0.001));
+}
+
+TEST_CASE("a body that shows no cloth loses the benefit of the doubt", "[looseness]") {
+  const auto loss = [](Outfit outfit) {
+    const PatchSignals& signals = sample(outfit).measured.signals;
+    return (deformation_of(signals, {.agreement = 0, .bare_odds = 0}).looseness -
+            deformation_of(signals, {.agreement = 0}).looseness)
+        .mean();
+  };
+  CHECK(loss(Outfit::bare) == Approx(LoosenessOptions().bare_odds).margin(1e-4));
+  CHECK(loss(Outfit::skirt) == 0);
+}
+
+TEST_CASE("neighbours agree, a calm body counts for more, and pooling keeps edges", "[looseness]") {
+  const PatchSignals& signals = sample(Outfit::skirt).measured.signals;
+  const Deformation alone = deformation_of(signals, {.agreement = 0});
+  const Deformation usual = deformation_of(signals);
+  CHECK((usual.looseness - alone.looseness).maxCoeff() == Approx(4).margin(0.05));
+  CHECK((usual.looseness - alone.looseness).minCoeff() == Approx(-4).margin(0.05));
+
+  const auto irregularity = [&](double travel) {
+    return deformation_of(signals, {.usual_travel = travel, .most_calm = 20})
+        .measures.col(0)
+        .mean();
+  };
+  CHECK(irregularity(1) - irregularity(0.5) == Approx(0.6 * std::numbers::ln2).margin(1e-3));
+
+  const auto spread = [](const Vector<float>& values) {
+    return (values.array() - values.mean()).square().mean();
+  };
+  CHECK(spread(usual.amplitudes) >
+        1.01 * spread(deformation_of(signals, {.edge = 1000}).amplitudes));
 }
 
 TEST_CASE("the built-in model is right on any outfit", "[looseness]") {
@@ -168,6 +215,30 @@ TEST_CASE("skin or cloth alone keeps its class, given the unit", "[looseness]") 
     CHECK(area_share(part, labels_at(built_in_model(), millimetres, 0.001), kept) >= 0.9);
     CHECK_THROWS_WITH(labels_at(built_in_model(), millimetres, 1), says("area of a person"));
   }
+}
+
+TEST_CASE("a model learns labels that looseness contradicts, from the shape", "[looseness]") {
+  // The skirt is called rigid, and the same dancer is seen again in later frames.
+  const Sample dancer =
+      make_sample({.outfit = Outfit::skirt, .vertices = 2000, .frames = 150, .seed = 8});
+  const auto part = [&](Index first, Index count) {
+    return patch_signals(film(dancer.sequence.faces(), count,
+                              [&](Index t) { return dancer.sequence.vertices(first + t); }));
+  };
+  const Model<> trained = train(
+      std::vector{sample(Outfit::shirt_and_trousers).measured, sample(Outfit::trousers).measured,
+                  LabelledSignals{part(0, 100), std::vector(dancer.labels.classes.size(), skin)}},
+      dancer.labels.class_names, Method<>{.variants = {default_method().variants[0]}});
+  const auto shapes = [](const Model<>& own) {
+    return own.method.looseness.value_or(LoosenessOptions{}).shape_means.size();
+  };
+  CHECK(shapes(model()) == 0);
+  CHECK(shapes(trained) == 4);
+  const Classification later = classify(trained, part(100, 50));
+  CHECK(share_of(classify(model(), part(100, 50)).vertices, skin) < 0.75);
+  CHECK(share_of(later.vertices, skin) >= 0.85);
+  CHECK(classify(parse_model(model_text(trained), "m.json"), part(100, 50)).probabilities ==
+        later.probabilities);
 }
 
 }  // namespace looseness_test

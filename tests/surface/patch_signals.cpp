@@ -131,4 +131,28 @@ TEST_CASE("bad sequences and features are refused by name", "[patch_signals]") {
   CHECK_THROWS_WITH(patch_signals(good, FeatureTag{"mine"}), says("'mine' is not built in"));
 }
 
+/// Hands out copies, as files do, so that they are read ahead. Frames from `bad` on throw.
+struct Copies {
+  const MeshSequence<float>& take;
+  Index bad;
+
+  [[nodiscard]] Index size() const { return take.size(); }
+  [[nodiscard]] const Faces& faces() const { return take.faces(); }
+  [[nodiscard]] Vertices<float> vertices(Index t) const {
+    require(t < bad, "frame ", t, " is bad");
+    return take.vertices(t);
+  }
+};
+
+TEST_CASE("reading ahead changes neither the signals nor the first error", "[patch_signals]") {
+  const Sample& figure = sample(Outfit::skirt);
+  for (const int threads : {1, 2, 5}) {
+    const auto measure = [&](Index bad) {
+      return with_threads(threads, [&] { return patch_signals(Copies{figure.sequence, bad}); });
+    };
+    CHECK(measure(1000).values == figure.measured.signals.values);
+    CHECK_THROWS_WITH(measure(3), says("frame 3 is bad"));
+  }
+}
+
 }  // namespace patch_signals_test

@@ -67,7 +67,10 @@ struct Activity {
   double strain = 0;  ///< The most that a patch's distance from its neighbours varies, as a share.
 
   /// Whether anything but noise shows: more than a patch or two, which may seem to by chance.
-  [[nodiscard]] bool deforms() const { return moving_share > 0.005; }
+  [[nodiscard]] bool deforms() const {
+    constexpr double chance_share = 0.005;
+    return moving_share > chance_share;
+  }
 
   /// Per patch, by how much its log amplitude must fall for the window to have the level of
   /// `reference`, and a contrast half way to that of a clothed body.

@@ -5,11 +5,8 @@
 /// Skin is drawn over bones: it bends only as far as it stretches, and in the few ways that its
 /// joints allow. Cloth hardly stretches, so it folds, and in many ways.
 
-#include <dynsurf/core/detail/quantiles.hpp>
+#include <dynsurf/surface/detail/lasting_shape.hpp>
 #include <dynsurf/surface/detail/looseness_weights.hpp>
-#include <dynsurf/surface/patch_signals.hpp>
-
-#include <Eigen/Eigenvalues>
 
 #include <algorithm>
 #include <array>
@@ -38,22 +35,34 @@ struct LoosenessOptions {
   double most_isometry = 2;        ///< What more there is counts up to here.
   double quiet_share = 0.1;        ///< The share of a body that is its quietest part.
   double camera_noise = 0.004;     ///< The least irregularity of that part, in a capture.
-  double edge = 0.5;     ///< Pooling fades between patches whose log amplitudes differ so.
-  double agreement = 4;  ///< The log odds that a patch gains if all its neighbours agree.
+  double edge = 0.5;         ///< Pooling fades between patches whose log amplitudes differ so.
+  double agreement = 4;      ///< The log odds that a patch gains if all its neighbours agree.
+  double skin_share = 0.05;  ///< The least share of skin on a body that has any.
+  double usual_skin = 1.3;   ///< The log odds against cloth of that share, in a clean capture.
+  double usual_cloth = 1.6;  ///< Allowing for errors leaves a body's median these odds of cloth.
+  double sure_cloth = 1;     ///< A quietest share with such odds is no skin.
+  double bare_odds = 0.45;   ///< The most that a body loses if no part of it is like `usual_cloth`.
   /// The log odds of cloth for a unit of each measure, and last a constant. They are learnt from
   /// simulations.
   std::vector<double> weights{detail::looseness_weights.begin(), detail::looseness_weights.end()};
+  /// If training found classes that looseness alone gets wrong, the mean and the deviation there of
+  /// each measure of the patches' lasting shape, which the learner then reads too.
+  std::vector<double> shape_means{}, shape_deviations{};
+  double shape_weight = 0.5;  ///< What each of those counts, against 1 for the looseness.
+
+  /// How many features the learner reads.
+  [[nodiscard]] Index feature_count() const { return 2 + 2 * std::ssize(shape_means); }
 
   /// @throws InvalidInput if one is out of range.
   void validate() const {
     require(joint_modes >= 0 && joint_modes <= 8, "a joint has ", joint_modes,
             " modes, not 0 to 8");
     for (const double size :
-         {least_residual, least_strain, usual_travel, quiet_share, camera_noise}) {
+         {least_residual, least_strain, usual_travel, quiet_share, camera_noise, skin_share}) {
       require(size >= 1e-9 && size <= 1, "an option of the looseness is ", size, ", not 1e-9 to 1");
     }
-    for (const double size :
-         {calm_exponent, most_calm, tracked_isometry, most_isometry, agreement}) {
+    for (const double size : {calm_exponent, most_calm, tracked_isometry, most_isometry, agreement,
+                              shape_weight, usual_skin, usual_cloth, sure_cloth, bare_odds}) {
       require(size >= 0 && size <= 20, "an option of the looseness is ", size, ", not 0 to 20");
     }
     require(edge >= 0.01 && edge <= 1000, "the edge of the looseness is ", edge,
@@ -62,6 +71,11 @@ struct LoosenessOptions {
         weights.size() == deformation_measures.size() + 1 &&
             std::ranges::all_of(weights, [](double weight) { return std::abs(weight) <= 1000; }),
         "the looseness needs ", deformation_measures.size() + 1, " weights within 1000");
+    require((shape_means.empty() || std::ssize(shape_means) == detail::shape_measure_count) &&
+                shape_deviations.size() == shape_means.size() &&
+                std::ranges::all_of(shape_deviations, [](double size) { return size >= 1e-9; }),
+            "the looseness needs ", detail::shape_measure_count,
+            " means and positive deviations of the shape, or none");
   }
 };
 
@@ -72,187 +86,20 @@ struct Deformation {
   Vector<float> looseness;    ///< Per patch, the log odds that it is cloth.
 };
 
-namespace detail {
-
-/// The logarithms of one patch's deviations in time.
-struct PatchDeviations {
-  enum : std::uint8_t { amplitude, residual, strain, dilation, travel, count };
-};
-
-template <Real Scalar>
-[[nodiscard]] RowMatrix<Scalar> patch_deviations(const PatchSignals& signals, Index begin,
-                                                 Index frames, const LoosenessOptions& options) {
-  using Samples = Eigen::Array<Scalar, Eigen::Dynamic, 1>;
-  const auto series = [&](const RowMatrix<Scalar>& of, Index p, Index output = 0) {
-    return Eigen::Map<const Samples>(&of(p, output * signals.frames() + begin), frames);
-  };
-  const auto variance = [](const Samples& values) {
-    return (values - values.mean()).square().mean();
-  };
-  const auto relative = [&](const Samples& values) {
-    return variance(values) / (values.mean() * values.mean() + std::numeric_limits<Scalar>::min());
-  };
-  const auto log_deviation = [](double power, double floor) {
-    return static_cast<Scalar>(std::log(std::sqrt(std::max(power, 0.0)) + floor));
-  };
-  const Index count = signals.layout.size();
-  Matrix<Scalar> centred(frames, count);
-  for (Index p = 0; p < count; ++p)
-    centred.col(p) = series(signals.values, p) - series(signals.values, p).mean();
-
-  RowMatrix<Scalar> found(count, PatchDeviations::count);
-  parallel_chunks(count, 64, [&](Index first, Index last) {
-    Eigen::SelfAdjointEigenSolver<Matrix<double>> solver;
-    Matrix<double> covariance;
-    Samples lengths;
-    for (Index p = first; p < last; ++p) {
-      const std::span<const int> around = signals.layout.patches.neighbours[p];
-      const Index size = std::ssize(around) + 1;
-      const auto member = [&](Index i) { return centred.col(i == 0 ? p : around[i - 1]); };
-      covariance.resize(size, size);
-      for (Index i = 0; i < size; ++i) {
-        for (Index j = 0; j <= i; ++j)
-          covariance(i, j) = member(i).dot(member(j)) / static_cast<Scalar>(frames);
-      }
-      const Index left = size - options.joint_modes;
-      const double residual =
-          left > 0
-              ? solver.compute(covariance, Eigen::EigenvaluesOnly).eigenvalues().head(left).mean()
-              : 0;
-      double strain = 0;
-      for (const int q : around) {
-        const auto along = [&](Index axis) {
-          return series(signals.positions, q, axis) - series(signals.positions, p, axis);
-        };
-        lengths = (along(0).square() + along(1).square() + along(2).square()).sqrt();
-        strain += relative(lengths) / static_cast<double>(around.size());
-      }
-      double travel = 0;
-      for (Index axis = 0; axis < 3; ++axis) travel += variance(series(signals.positions, p, axis));
-      found(p, PatchDeviations::amplitude) =
-          log_deviation(covariance(0, 0), options.least_residual);
-      found(p, PatchDeviations::residual) = log_deviation(residual, options.least_residual);
-      found(p, PatchDeviations::strain) = log_deviation(strain, options.least_strain);
-      found(p, PatchDeviations::dilation) =
-          log_deviation(relative(series(signals.areas, p)), options.least_strain);
-      found(p, PatchDeviations::travel) = log_deviation(travel, options.least_residual);
-    }
-  });
-  return found;
-}
-
-/// `pooling`, faded between patches whose `guides` differ: a bilateral filter. It keeps a skirt's
-/// motion off the knee beside it.
-template <Real Scalar>
-[[nodiscard]] Blend edge_preserving(const Blend& pooling, const Vector<Scalar>& guides,
-                                    double edge) {
-  return make_blend(pooling.rows(), pooling.cols(), [&](int p, BlendRow& pairs) {
-    for (Blend::InnerIterator entry(pooling, p); entry; ++entry) {
-      const auto gap = static_cast<Scalar>((guides[entry.col()] - guides[p]) / edge);
-      pairs.emplace_back(entry.col(), entry.value() * std::exp(-gap * gap / 2));
-    }
-  });
-}
-
-/// The mean field of an Ising model: each patch's log `odds`, moved towards its neighbours' class.
-template <Real Scalar>
-[[nodiscard]] Vector<Scalar> in_agreement(const IndexLists& neighbours, const Vector<Scalar>& odds,
-                                          double agreement) {
-  constexpr int rounds = 10;
-  Vector<Scalar> agreed = odds;
-  for (int round = 0; round < rounds; ++round) {
-    const Vector<Scalar> spins = (agreed.array() / 2).tanh();
-    for (Index p = 0; p < odds.size(); ++p) {
-      agreed[p] = odds[p];
-      for (const int q : neighbours[p])
-        agreed[p] +=
-            static_cast<Scalar>(agreement / static_cast<double>(neighbours[p].size())) * spins[q];
-    }
-  }
-  return agreed;
-}
-
-}  // namespace detail
-
 /// Measures frames [`begin`, `end`) of signals of the `CurvatureFeature`, best about two seconds.
 /// The order of the frames, and so their rate, does not matter. `pooling` is from `neighbourhoods`.
 /// @throws InvalidInput if the signals are of another feature, or an argument is out of range.
 template <std::same_as<float> Scalar = float>
 [[nodiscard]] Deformation measure_deformation(const PatchSignals& signals, Index begin, Index end,
                                               const Blend& pooling,
-                                              const LoosenessOptions& options = {}) {
-  using Column = detail::PatchDeviations;
-  const PatchLayout& layout = signals.layout;
-  const Index count = layout.size();
-  options.validate();
-  require(signals.feature.name == CurvatureFeature::name, "looseness needs the feature '",
-          CurvatureFeature::name, "', not '", signals.feature.name, "'");
-  require(begin >= 0 && begin + 2 <= end && end <= signals.frames(), "there are no frames ", begin,
-          " to ", end, " among ", signals.frames());
-  require(pooling.rows() == count && pooling.cols() == count, "the pooling is not of ", count,
-          " patches");
-  const RowMatrix<Scalar> own =
-      detail::patch_deviations<Scalar>(signals, begin, end - begin, options);
-  const RowMatrix<Scalar> smooth = blended(pooling, own);
-  const Vector<Scalar> guides = (own.col(Column::amplitude) + smooth.col(Column::amplitude)) / 2;
-  const RowMatrix<Scalar> pooled =
-      blended(detail::edge_preserving(pooling, guides, options.edge), own);
-
-  Deformation found{RowMatrix<Scalar>::Zero(count, deformation_measures.size()),
-                    pooled.col(Column::amplitude), Vector<Scalar>(count)};
-  for (Index p = 0; p < count; ++p) {
-    const double isometry =
-        found.amplitudes[p] - pooled(p, Column::dilation) - options.tracked_isometry;
-    found.measures(p, 0) = pooled(p, Column::residual);
-    found.measures(p, 1) = found.amplitudes[p] - pooled(p, Column::strain);
-    found.measures(p, 2) = static_cast<Scalar>(std::clamp(isometry, 0.0, options.most_isometry));
-  }
-  for (Index body = 0; body < layout.bodies.size(); ++body) {
-    std::vector<double> areas;
-    std::vector<double> residuals;
-    double travel = 0;
-    for (const int p : layout.bodies[body]) {
-      travel += areas.emplace_back(detail::patch_weight(layout, p)) * own(p, Column::travel);
-      residuals.push_back(smooth(p, Column::residual));
-    }
-    travel /= std::reduce(areas.begin(), areas.end());
-    const double calm = std::clamp(
-        options.calm_exponent * (std::log(options.usual_travel) - travel), 0.0, options.most_calm);
-    const double quiet = detail::weighted_quantile(residuals, areas, options.quiet_share) + calm;
-    for (const int p : layout.bodies[body]) {
-      found.measures(p, 0) += static_cast<Scalar>(calm);
-      found.measures(p, 3) =
-          static_cast<Scalar>(std::clamp(std::log(options.camera_noise) - quiet, 0.0, 1.0));
-    }
-  }
-  for (Index p = 0; p < count; ++p) {
-    const Scalar* const row = &found.measures(p, 0);
-    found.looseness[p] = static_cast<Scalar>(std::inner_product(
-        row, row + found.measures.cols(), options.weights.begin(), options.weights.back()));
-  }
-  found.looseness =
-      detail::in_agreement(layout.patches.neighbours, found.looseness, options.agreement);
-  return found;
-}
-
-namespace detail {
-
-/// What a learner is given: the chances of cloth and of skin. They level off within each class, so
-/// that a threshold between the classes stays near even odds, however lively its training cloth.
-[[nodiscard]] inline RowMatrix<float> looseness_chances(const Vector<float>& looseness) {
-  RowMatrix<float> chances(looseness.size(), 2);
-  for (Index p = 0; p < looseness.size(); ++p) {
-    chances(p, 0) = (1 + std::tanh(looseness[p] / 2)) / 2;
-    chances(p, 1) = 1 - chances(p, 0);
-  }
-  return chances;
-}
-
-}  // namespace detail
-
-#ifdef DYNSURF_SEPARATE_COMPILATION
-extern template Deformation measure_deformation<>(const PatchSignals&, Index, Index, const Blend&,
-                                                  const LoosenessOptions&);
-#endif
+                                              const LoosenessOptions& options = {});
 
 }  // namespace dynsurf
+
+#ifdef DYNSURF_SEPARATE_COMPILATION
+extern template dynsurf::Deformation dynsurf::measure_deformation<>(const PatchSignals&, Index,
+                                                                    Index, const Blend&,
+                                                                    const LoosenessOptions&);
+#else
+#include <dynsurf/surface/detail/deformation.hpp>
+#endif

@@ -156,7 +156,7 @@ struct Model {
     const Index width = std::visit([&](const auto& own) { return checked_width(own); }, describer);
     require(!method.looseness || feature.name == CurvatureFeature::name,
             "looseness needs the feature '", CurvatureFeature::name, "'");
-    Features blank(1, method.looseness ? 2 : width);
+    Features blank(1, method.looseness ? method.looseness->feature_count() : width);
     std::fill_n(blank.data(), blank.size(), 0.0F);
     const Index scored = class_scores(classifier, blank).cols();
     require(scored == count, "the classifier has ", scored, " classes, not ", count);

@@ -5,7 +5,10 @@
 #include <dynsurf/core/progress.hpp>
 #include <dynsurf/surface/detail/point_block.hpp>
 
+#include <algorithm>
+#include <cmath>
 #include <cstdint>
+#include <limits>
 #include <vector>
 
 namespace dynsurf {
@@ -56,6 +59,43 @@ struct PatchSignals {
     return {values.row(p).data(), frames(), outputs()};
   }
 };
+
+/// Each patch as a time series for the `train` and `classify` of series/classifier.hpp, whose many
+/// systems tell materials apart from a single patch. Lost frames are gaps.
+///
+/// Its columns are the outputs, less the default feature's wide ones; the patch's area and its
+/// distance from its neighbours, as shares of their means; and the logarithm of the acceleration
+/// that loads it, per frame squared. So compare takes of one frame rate.
+/// @throws InvalidInput if there are fewer than 3 frames.
+template <Real Scalar = float>
+[[nodiscard]] std::vector<Matrix<Scalar>> patch_series(const PatchSignals& signals) {
+  constexpr float least_acceleration = 1e-6F;  // Rounding, on a body of area 1.
+  const Index frames = signals.frames();
+  require(frames >= 3, "too few frames: there are ", frames, ", and an acceleration needs 3");
+  const Index outputs =
+      signals.outputs() / (signals.feature.name == CurvatureFeature::name ? 2 : 1);
+  std::vector<Matrix<Scalar>> all(signals.layout.size());
+  for (Index p = 0; Matrix<Scalar> & series : all) {
+    series.resize(frames, outputs + 3);
+    series.leftCols(outputs) = signals.signal(p).leftCols(outputs).cast<Scalar>();
+    for (Index k = outputs; const RowMatrix<float>* sizes : {&signals.areas, &signals.spans}) {
+      const float mean = sizes->row(p).mean();
+      series.col(k++) = (sizes->row(p) / (mean > 0 ? mean : 1)).cast<Scalar>();
+    }
+    for (Index t = 0; t < frames; ++t) {
+      const auto along = [&](Index axis) {
+        const float* const x =
+            &signals.positions(p, axis * frames + std::clamp<Index>(t, 1, frames - 2));
+        return x[-1] - 2 * x[0] + x[1];
+      };
+      series(t, outputs + 2) =
+          std::log(std::hypot(along(0), along(1), along(2)) + least_acceleration);
+      if (signals.lost[t]) series.row(t).setConstant(std::numeric_limits<Scalar>::quiet_NaN());
+    }
+    ++p;
+  }
+  return all;
+}
 
 /// A capture to learn from.
 struct LabelledSignals {

@@ -41,10 +41,9 @@ namespace detail {
 
 /// Numbers the parts of `chances` by their mean `amplitudes`, and fills in all but the codebook.
 template <Real Scalar>
-[[nodiscard]] dynsurf::Segmentation order_parts(const PatchLayout& layout,
-                                                const Matrix<double>& chances,
-                                                const RowMatrix<Scalar>& amplitudes,
-                                                const RowMatrix<Scalar>& histograms) {
+[[nodiscard]] Segmentation order_parts(const PatchLayout& layout, const Matrix<double>& chances,
+                                       const RowMatrix<Scalar>& amplitudes,
+                                       const RowMatrix<Scalar>& histograms) {
   const Index parts = chances.cols();
   const IndexLists members = group_by(best_classes(chances), parts);
   const Blend means = make_blend(parts, layout.size(), [&](int k, BlendRow& pairs) {

@@ -28,7 +28,9 @@ struct TrainOptions {
 ///
 /// The codebook comes from all patches, labelled or not. The learner's settings and the variant are
 /// chosen by cross-validation, which holds out whole captures if every class is in two or more, and
-/// areas of the surface otherwise. The model has the frame rate of the first capture.
+/// areas of the surface otherwise. If looseness wins, yet misses much of one capture's class, the
+/// learner also reads the patches' shape, and is validated on areas. The model has the frame rate
+/// of the first capture.
 /// @throws InvalidInput if there are fewer than two classes, one of them holds no patch, the
 ///   captures are too short, never deform or measure different features, or an option is out of
 ///   range.
@@ -43,6 +45,7 @@ template <SystemDistance D = GainDistance, Learner L = PatchLearner>
   // this share of its error.
   constexpr double least_gain = 0.03;
   constexpr double least_share = 1.0 / 3;
+  constexpr double tolerated_error = 0.15;  // Of one capture's class. Borders cost less than this.
   require(!captures.empty(), "there is no capture to learn from");
   require(classes.size() >= 2, "one class only: training needs two or more");
   method.validate();
@@ -64,8 +67,30 @@ template <SystemDistance D = GainDistance, Learner L = PatchLearner>
 
   detail::SampleDescriber describe_samples(set, motion, options.seed);
   ProgressCounter counter(options.progress, "training", std::ssize(method.variants));
-  std::optional<Model<D, ClassifierOf<L>>> best;
+  using Trained = Model<D, ClassifierOf<L>>;
+  const auto assemble = [&](const MethodSettings& settings, PatchDescriber<D> describer,
+                            const Features& samples, Validated<ClassifierOf<L>> learnt) {
+    const Matrix<double> still =
+        class_scores(learnt.classifier, detail::rows_of(samples, stillest));
+    return Trained{classes,
+                   settings,
+                   first.feature,
+                   first.outputs(),
+                   first.patches_asked,
+                   fps,
+                   motion,
+                   std::move(describer),
+                   std::move(learnt.classifier),
+                   {std::max(fit_calibration(learnt.scores, set.labels).scale, least_scale)},
+                   still.colwise().mean(),
+                   detail::held_out_accuracy(learnt.scores, set.labels, unvalidated),
+                   unvalidated,
+                   first.as_given};
+  };
+
+  std::optional<Trained> best;
   double bar = -1;
+  double worst_error = 0;
   for (const Variant<D>& variant : method.variants) {
     if (bar >= 1) break;
     MethodSettings settings = method.settings(variant);
@@ -83,33 +108,28 @@ template <SystemDistance D = GainDistance, Learner L = PatchLearner>
         },
         variant.description);
     if (variant.looseness) samples.rows = describe_samples.looseness(settings, *variant.looseness);
-    auto [classifier, held_out] =
-        learn(method.learner, samples.rows, set.labels, set.groups, {options.seed});
+    auto learnt = learn(method.learner, samples.rows, set.labels, set.groups, {options.seed});
     counter.advance();
-    const double accuracy = detail::held_out_accuracy(held_out, set.labels).value_or(0);
+    const double accuracy = detail::held_out_accuracy(learnt.scores, set.labels).value_or(0);
     if (accuracy <= bar) continue;
     const bool preferred = !best || best->method.looseness;
     bar = accuracy +
           (preferred ? std::max(least_gain, set.mixed() ? least_share * (1 - accuracy) : 0) : 0);
-    const Matrix<double> still = class_scores(classifier, detail::rows_of(samples.rows, stillest));
-    best.emplace(Model<D, ClassifierOf<L>>{
-        classes,
-        settings,
-        first.feature,
-        first.outputs(),
-        first.patches_asked,
-        fps,
-        motion,
-        std::move(describer),
-        std::move(classifier),
-        {std::max(fit_calibration(held_out, set.labels).scale, least_scale)},
-        still.colwise().mean(),
-        detail::held_out_accuracy(held_out, set.labels, unvalidated),
-        unvalidated,
-        first.as_given});
+    worst_error = detail::worst_error(set, learnt.scores);
+    best.emplace(assemble(settings, std::move(describer), samples.rows, std::move(learnt)));
   }
   require(best.has_value(), "the method has only variants of looseness, which does not apply");
-  return std::move(best).value();
+  Trained chosen = std::move(best).value();
+  std::optional<LoosenessOptions>& looseness = chosen.method.looseness;
+  if (!looseness || !looseness->shape_means.empty() || worst_error <= tolerated_error)
+    return chosen;
+
+  // The labels contradict looseness. What only one capture shows cannot be validated on others.
+  describe_samples.add_shape(chosen.method, *looseness);
+  const Features samples = describe_samples.looseness(chosen.method, *looseness);
+  return assemble(
+      chosen.method, std::move(chosen.describer), samples,
+      learn(method.learner, samples, set.labels, detail::area_groups(set), {options.seed}));
 }
 
 #ifdef DYNSURF_SEPARATE_COMPILATION

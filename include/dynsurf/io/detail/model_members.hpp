@@ -44,7 +44,15 @@ struct Members<LoosenessOptions> {
     at("camera_noise", options.camera_noise);
     at("edge", options.edge);
     at("agreement", options.agreement);
+    at("skin_share", options.skin_share);
+    at("usual_skin", options.usual_skin);
+    at("usual_cloth", options.usual_cloth);
+    at("sure_cloth", options.sure_cloth);
+    at("bare_odds", options.bare_odds);
     at("weights", options.weights);
+    at.unless_empty("shape_means", options.shape_means);
+    at.unless_empty("shape_deviations", options.shape_deviations);
+    if (!options.shape_means.empty()) at("shape_weight", options.shape_weight);
   }
 };
 

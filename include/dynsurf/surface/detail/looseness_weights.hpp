@@ -6,8 +6,8 @@
 
 namespace dynsurf::detail {
 
-inline constexpr std::array looseness_weights = {0.99, 1.71, 1.83, -2.57, 3.56};
-inline constexpr double simulated_level = -3.09;
+inline constexpr std::array looseness_weights = {1.02, 1.73, 1.71, -2.53, 3.70};
+inline constexpr double simulated_level = -3.10;
 inline constexpr double simulated_gesture = -4.27;
 
 }  // namespace dynsurf::detail

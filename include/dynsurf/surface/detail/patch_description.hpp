@@ -111,11 +111,31 @@ template <std::same_as<Amplitudes> T>
   return {blended(window.pooling, amplitudes.describe(window.samples()))};
 }
 
+/// What a learner is given: the chances of cloth and of skin. They level off within each class, so
+/// that a threshold between the classes stays near even odds, however lively its training cloth.
+/// Any measures of the shape follow, each as such a pair.
 template <std::same_as<LoosenessOptions> Options>
 [[nodiscard]] Features looseness_features(const PatchWindow& patches, const Options& options) {
-  return looseness_chances(measure_deformation(patches.signals, patches.window.begin,
-                                               patches.window.end, patches.pooling, options)
-                               .looseness);
+  const auto [begin, end, step] = patches.window;
+  const Vector<float> looseness =
+      measure_deformation(patches.signals, begin, end, patches.pooling, options).looseness;
+  const Index shapes = std::ssize(options.shape_means);
+  const RowMatrix<float> shape =
+      shapes > 0 ? lasting_shape(patches.signals, begin, end, patches.pooling) : RowMatrix<float>();
+  Features features(looseness.size(), options.feature_count());
+  for (Index p = 0; p < features.rows(); ++p) {
+    const auto store = [&](Index pair, double odds, double weight) {
+      const double chance = (1 + std::tanh(odds / 2)) / 2;
+      features(p, 2 * pair) = static_cast<float>(weight * chance);
+      features(p, 2 * pair + 1) = static_cast<float>(weight * (1 - chance));
+    };
+    store(0, looseness[p], 1);
+    for (Index k = 0; k < shapes; ++k) {
+      store(1 + k, (shape(p, k) - options.shape_means[k]) / options.shape_deviations[k],
+            options.shape_weight);
+    }
+  }
+  return features;
 }
 
 /// Adds `share` of `term` to `mean`, which starts empty.

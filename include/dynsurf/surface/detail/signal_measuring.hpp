@@ -9,6 +9,7 @@
 #include <dynsurf/surface/patch_signals.hpp>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <limits>
 #include <mutex>
@@ -44,11 +45,16 @@ void drop_glitches(PatchSignals& signals) {
   // A glitch shows in the first output if it is rough, and in the spans if it is large.
   constexpr float rounding = 1e-4F;  // Of their root mean squares.
   bool found = false;
-  for (const RowMatrix<float>* all : {&signals.values, &signals.spans}) {
-    const Matrix<float> series = all->leftCols(signals.frames());
+  std::array<std::vector<Index>, 2> glitches;
+  parallel_for(2, [&](Index i) {
+    const Matrix<float> series =
+        (i == 0 ? signals.values : signals.spans).leftCols(signals.frames());
     const float floor =
         rounding * std::sqrt(series.array().square().mean()) + std::numeric_limits<float>::min();
-    for (const Index t : glitched_frames(series, floor)) signals.lost[t] = found = true;
+    glitches[i] = glitched_frames(series, floor);
+  });
+  for (const std::vector<Index>& frames : glitches) {
+    for (const Index t : frames) signals.lost[t] = found = true;
   }
   if (found) bridge_lost_frames(signals);
 }
@@ -109,8 +115,9 @@ struct SignalPlan {
 };
 
 template <Real Scalar>
-[[nodiscard]] SignalPlan plan_signals(const Vertices<Scalar>& first, const Seamless& seamless,
+[[nodiscard]] SignalPlan plan_signals(const Vertices<Scalar>& first, const UnitSurface& surface,
                                       const Scene& scene, std::uint64_t seed, Index tiling) {
+  const Seamless& seamless = surface.seamless();
   const Topology& topology = seamless.topology;
   Index used = 0;
   for (Index v = 0; v < first.rows(); ++v)
@@ -122,13 +129,13 @@ template <Real Scalar>
           topology.component_count(), " separate pieces; the limit is ", max_patches);
 
   SignalPlan plan;
-  const Vector<double> areas = dynsurf::vertex_areas(first, topology);
-  parallel_invoke(
-      [&] {
-        plan.layout = make_layout(first, topology, seamless.welded_to, areas,
-                                  {.count = count, .seed = seed}, scene);
-      },
-      [&] { plan.tiles = make_tiles(topology, tiling); });
+  Vector<double> areas;
+  surface.meanwhile({[&] {
+                       areas = dynsurf::vertex_areas(first, topology);
+                       plan.layout = make_layout(first, topology, seamless.welded_to, areas,
+                                                 {.count = count, .seed = seed}, scene);
+                     },
+                     [&] { plan.tiles = make_tiles(topology, tiling); }});
   plan.weights.resize(plan.tiles.size());
   parallel_for(std::ssize(plan.tiles),
                [&](Index i) { plan.weights[i] = {plan.tiles[i], plan.layout.to_vertices, areas}; });
@@ -188,7 +195,7 @@ PatchSignals measure_signals(const UnitSurface& surface, const ErasedFeature& fe
   const Scene scene = arrange_scene(arranged, first, options);
   // Only the means of a feature of points can be gathered tile by tile.
   const bool averaging = feature.summary == Summary::mean;
-  SignalPlan plan = plan_signals(first, arranged.seamless(), scene, options.seed,
+  SignalPlan plan = plan_signals(first, arranged, scene, options.seed,
                                  feature.pointwise && averaging ? tile_size : whole_mesh);
   const Patches& patches = plan.layout.patches;
   const Index frames = arranged.size();

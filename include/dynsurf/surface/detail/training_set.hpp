@@ -60,6 +60,22 @@ template <Real Scalar = double>
   return {areas.begin(), areas.end()};
 }
 
+/// The same for each sample of `set`.
+template <class = void>
+[[nodiscard]] std::vector<int> area_groups(const TrainingSet& set) {
+  std::vector<std::vector<int>> areas;
+  areas.reserve(set.captures.size());
+  for (const LabelledSignals& capture : set.captures)
+    areas.push_back(surface_areas(capture.signals.layout));
+  std::vector<int> groups;
+  groups.reserve(set.samples.size());
+  for (const auto& [part, patch] : set.samples) {
+    const auto c = static_cast<int>(set.parts[part].capture);
+    groups.push_back(area_count * c + areas[c][patch]);
+  }
+  return groups;
+}
+
 /// Keeps evenly spaced windows, about `most` in all and at least one of each capture. Where a
 /// capture rests, its cloth is no sample of cloth, so those windows are left out.
 template <class = void>
@@ -139,17 +155,12 @@ void choose_samples(TrainingSet& set, const std::vector<std::string>& classes, b
   }
 
   // Whole captures are held out if every class can spare one; otherwise areas of their surfaces.
-  const bool by_capture =
-      std::ranges::all_of(sources, [](const auto& own) { return own.size() > 1; });
-  std::vector<std::vector<int>> areas;
-  for (const LabelledSignals& capture : set.captures) {
-    if (!by_capture) areas.push_back(surface_areas(capture.signals.layout));
-  }
   for (const auto& [part, patch] : set.samples) {
-    const auto c = static_cast<int>(set.parts[part].capture);
-    set.labels.push_back(labels[c][patch]);
-    set.groups.push_back(by_capture ? c : area_count * c + areas[c][patch]);
+    set.labels.push_back(labels[set.parts[part].capture][patch]);
+    set.groups.push_back(static_cast<int>(set.parts[part].capture));
   }
+  if (std::ranges::any_of(sources, [](const auto& own) { return own.size() < 2; }))
+    set.groups = area_groups(set);
 }
 
 /// Classes cannot be told by their motion where there is none.

@@ -5,11 +5,15 @@
 #include <dynsurf/mesh/measures.hpp>
 #include <dynsurf/mesh/seams.hpp>
 #include <dynsurf/mesh/sequence.hpp>
+#include <dynsurf/surface/detail/read_ahead.hpp>
 #include <dynsurf/surface/feature.hpp>
 
+#include <algorithm>
 #include <cmath>
 #include <concepts>
 #include <functional>
+#include <memory>
+#include <type_traits>
 #include <vector>
 
 namespace dynsurf::detail {
@@ -26,18 +30,32 @@ class UnitSurface {
     first_ = std::find(lost_.begin(), lost_.end(), false) - lost_.begin();
     require(first_ < size(), "the sequence has no frame", size() > 0 ? " that was not lost" : "");
 
+    using Scalar = SequenceScalar<S>;
     const Vertices<double> first = sequence.vertices(first_).template cast<double>();
-    seamless_ = outward_seamless(first, sequence.faces().template cast<int>());
-    const Vector<double> areas = dynsurf::vertex_areas(first, seamless_.topology);
+    const auto early = std::make_shared<std::vector<Vertices<Scalar>>>();
+    if constexpr (!std::is_reference_v<decltype(sequence.vertices(0))>) {
+      early->resize(std::min<Index>(size(), most_early_values / (first.size() + 1)));
+      ahead_ = std::make_shared<ReadAhead>(first_ + 1, std::ssize(*early),
+                                           [&sequence, early, lost = lost_](Index t) {
+                                             if (!lost[t]) (*early)[t] = sequence.vertices(t);
+                                           });
+    }
+    Vector<double> areas;
+    meanwhile({[&] {
+      seamless_ = outward_seamless(first, sequence.faces().template cast<int>());
+      areas = dynsurf::vertex_areas(first, seamless_.topology);
+    }});
     const double unit = std::sqrt(areas.sum());
     unit_ = unit;
     require(unit > 0 && std::isfinite(unit), "the surface's area is ", areas.sum());
-    using Scalar = SequenceScalar<S>;
     const Eigen::RowVector3<Scalar> centre =
         (areas.transpose() * first / areas.sum()).template cast<Scalar>();
-    vertices_ = [&sequence, centre, scale = static_cast<Scalar>(1 / unit)](Index t) {
-      Vertices<float> frame =
-          ((sequence.vertices(t).rowwise() - centre) * scale).template cast<float>();
+    vertices_ = [&sequence, early, centre, scale = static_cast<Scalar>(1 / unit)](Index t) {
+      const auto scaled = [&](const auto& own) -> Vertices<float> {
+        return ((own.rowwise() - centre) * scale).template cast<float>();
+      };
+      const bool read = t < std::ssize(*early) && (*early)[t].size() > 0;
+      Vertices<float> frame = read ? scaled((*early)[t]) : scaled(sequence.vertices(t));
       require(std::isfinite(frame.sum()), "frame ", t, " has a coordinate that is not finite");
       return frame;
     };
@@ -59,6 +77,11 @@ class UnitSurface {
   [[nodiscard]] const std::vector<bool>& lost() const { return lost_; }
   [[nodiscard]] bool is_corrected() const { return static_cast<bool>(curvature_); }
   [[nodiscard]] CurvatureTensors curvature(Index t) const { return curvature_(t); }
+
+  /// Runs `tasks` side by side. Threads that have none read frames ahead, so the tasks must not.
+  void meanwhile(std::initializer_list<std::function<void()>> tasks) const {
+    ahead_->run_beside(tasks);
+  }
 
   /// The length of its unit in the sequence's.
   [[nodiscard]] double unit() const { return unit_; }
@@ -86,6 +109,9 @@ class UnitSurface {
   }
 
  private:
+  static constexpr Index most_early_values = Index{1} << 23U;  // Coordinates that are read ahead.
+
+  std::shared_ptr<ReadAhead> ahead_ = std::make_shared<ReadAhead>();
   Seamless seamless_;
   std::vector<bool> lost_;
   Index first_ = 0;

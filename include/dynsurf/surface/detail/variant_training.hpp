@@ -75,6 +75,23 @@ class SampleDescriber {
         .rows;
   }
 
+  /// Has `options` add the patches' lasting shape, at the scale that it has among the samples.
+  template <std::same_as<MethodSettings> Settings>
+  void add_shape(const Settings& method, LoosenessOptions& options) const {
+    constexpr double least_deviation = 0.05;  // Less than this is noise.
+    const Features shapes =
+        gather(of_windows<PatchFeatures>(method, [&](Index, const PatchWindow& patches) {
+          return PatchFeatures{lasting_shape(patches.signals, patches.window.begin,
+                                             patches.window.end, patches.pooling)};
+        })).rows;
+    for (Index k = 0; k < shapes.cols(); ++k) {
+      const double mean = options.shape_means.emplace_back(shapes.col(k).mean());
+      const double square = shapes.col(k).squaredNorm() / static_cast<double>(shapes.rows());
+      options.shape_deviations.push_back(std::sqrt(std::max(square - mean * mean, 0.0)) +
+                                         least_deviation);
+    }
+  }
+
  private:
   /// `make(part, window)` of each part.
   template <class Made>
@@ -147,6 +164,23 @@ class SampleDescriber {
   std::vector<Index> stillest(chunk_count(std::ssize(amplitudes), 20));
   for (std::size_t i = 0; i < stillest.size(); ++i) stillest[i] = amplitudes[i].second;
   return stillest;
+}
+
+/// The largest share of one capture's class that `scores` get wrong. A class of few samples counts
+/// as having `enough`.
+[[nodiscard]] inline double worst_error(const TrainingSet& set, const Matrix<double>& scores) {
+  constexpr double enough = 100;
+  const std::vector<int> found = best_classes(scores);
+  std::vector<std::pair<double, double>> tallies(set.captures.size() * scores.cols());
+  for (std::size_t i = 0; i < found.size(); ++i) {
+    auto& [wrong, all] =
+        tallies[set.parts[set.samples[i].part].capture * scores.cols() + set.labels[i]];
+    wrong += found[i] == set.labels[i] ? 0 : 1;
+    ++all;
+  }
+  double worst = 0;
+  for (const auto& [wrong, all] : tallies) worst = std::max(worst, wrong / std::max(all, enough));
+  return worst;
 }
 
 /// The balanced accuracy of held-out `scores` over the classes that are not `left_out`, if they
