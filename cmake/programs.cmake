@@ -9,7 +9,11 @@ endif()
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 
+# Warnings cost a tenth of the compile time, so they are on where they are errors: with CI=true.
 function(dynsurf_warnings name)
+  if(NOT CMAKE_COMPILE_WARNING_AS_ERROR)
+    return()
+  endif()
   target_compile_options(${name} PRIVATE
     $<$<CXX_COMPILER_ID:GNU,Clang,AppleClang>:-Wall -Wextra -Wpedantic -Wshadow>
     # GCC 12 reports its own AVX-512 intrinsics, inside Eigen.

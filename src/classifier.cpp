@@ -1,12 +1,27 @@
-// The templates of the surface classifier, with its learners and its files, that separate
-// compilation builds once.
+// The templates of the surface classifier and its clustering that separate compilation builds once.
 
-#include <dynsurf/io/model_file.hpp>
+#include <dynsurf/cluster/k_means.hpp>
+#include <dynsurf/cluster/k_medoids.hpp>
 #include <dynsurf/surface/capture_distances.hpp>
 #include <dynsurf/surface/classifier.hpp>
+#include <dynsurf/surface/detail/deformation.hpp>
 #include <dynsurf/surface/oscillations.hpp>
 
 namespace dynsurf {
+
+template KMeans k_means<>(const Matrix<double>&, const KMeansOptions&);
+
+namespace detail {
+
+template class DistanceTable<double>;
+template class DistanceTable<float>;
+template Matrix<double> symmetric_matrix(
+    Index, const std::function<void(Index, Index, std::span<double>)>&);
+template std::pair<Clustering, DistanceTable<double>> find_medoids(const MatrixView<double>&,
+                                                                   const KMedoidsOptions&);
+template MedoidSample draw_sample<>(Index, std::size_t, const KMedoidsOptions&);
+
+}  // namespace detail
 
 template Folds make_folds<>(std::span<const int>, std::span<const int>, int);
 template Matrix<float> histogram_distances(const RowMatrix<float>&, HistogramKernel);
@@ -24,8 +39,5 @@ template Matrix<float> capture_distances(std::span<const PatchSignals>,
                                          const CaptureDistanceOptions&, const GainDistance&);
 template std::vector<Oscillation> patch_oscillations<>(const PatchSignals&,
                                                        const OscillationOptions&);
-
-template std::string model_text(const Model<>&);
-template Model<> parse_model<>(std::string_view, const Path&);
 
 }  // namespace dynsurf

@@ -15,6 +15,7 @@ template Matrix<double> reconstruct(const HybridLds<double>&);
 
 namespace detail {
 
+template SymmetricEigen symmetric_eigen(const Matrix<double>&, bool);
 template Matrix<double> embed(const DistanceTable<double>&, Index);
 template std::vector<HybridLds<double>> fit_by_components<double>(const SignalSource&,
                                                                   const HybridOptions&);

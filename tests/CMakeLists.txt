@@ -25,6 +25,9 @@ dynsurf_tests(meshes mesh geometry io render figure report)
 target_link_libraries(test_meshes PRIVATE dynsurf_report)
 dynsurf_tests(surfaces track surface command captures)
 
+set_tests_properties(meshes surfaces PROPERTIES COST 60)  # The longest start first.
+include(examples.cmake)
+
 add_test(NAME captures COMMAND test_surfaces [captures])
 add_test(NAME captures.series COMMAND test_series [captures])
 set_tests_properties(captures captures.series PROPERTIES SKIP_REGULAR_EXPRESSION "DYNSURF_DATA is not set")

@@ -16,8 +16,12 @@ target_include_directories(dynsurf_command SYSTEM PRIVATE ${DYNSURF_STB_INCLUDE_
 target_link_libraries(dynsurf_command PRIVATE dynsurf_report CLI11::CLI11 ${DYNSURF_STB_LIBRARY})
 set_target_properties(dynsurf_command PROPERTIES OUTPUT_NAME dynsurf)
 
-# Two translation units of about equal weight: the classifier's commands, and the rest.
+# Translation units that each need under 1.5 GB. Parsing the options is all of CLI11 and takes no
+# time, so it is optimised less.
 set_target_properties(dynsurf_command PROPERTIES UNITY_BUILD_MODE GROUP)
+list(FILTER sources EXCLUDE REGEX "/main[.]cpp$")
+set_source_files_properties(main.cpp PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O1>)
 set_source_files_properties(${sources} PROPERTIES UNITY_GROUP meshes)
-list(FILTER sources INCLUDE REGEX "/(capture|labelled_output|surface_report|demo|train|classify|compare|evaluate)[.]cpp$")
+list(FILTER sources INCLUDE REGEX "/(capture|labelled_output|surface_report|train|classify|compare|evaluate)[.]cpp$")
 set_source_files_properties(${sources} PROPERTIES UNITY_GROUP classifier)
+set_source_files_properties(commands/demo.cpp PROPERTIES UNITY_GROUP demo)

@@ -16,7 +16,7 @@ Capture open_capture(const SequenceArguments& arguments, const std::string& name
 LabelledCaptures open_labelled(const std::vector<std::string>& pairs,
                                const SequenceArguments& arguments, Console& console) {
   if (pairs.size() % 2 != 0) {
-    throw CLI::ValidationError(pairs.back(), "each SEQ needs its LABELS after it");
+    fail<BadUsage>(pairs.back(), ": each SEQ needs its LABELS after it");
   }
   LabelledCaptures opened;
   std::vector<VertexLabels> labels;

@@ -16,6 +16,12 @@ namespace dynsurf::cli {
 
 using Json = nlohmann::ordered_json;
 
+/// A command line that could be parsed, but makes no sense.
+class BadUsage : public Error {
+ public:
+  using Error::Error;
+};
+
 /// Results go to standard output; notes and progress go to standard error.
 class Console {
  public:

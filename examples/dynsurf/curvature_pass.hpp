@@ -7,35 +7,14 @@
 #include <dynsurf/io/npy.hpp>
 
 #include "curvature_pictures.hpp"
-#include "sequence_options.hpp"
 
 #include <limits>
-#include <map>
 #include <numbers>
 #include <optional>
 #include <string>
 #include <vector>
 
 namespace dynsurf::cli {
-
-inline const std::map<std::string, CurvatureChannel>& curvature_channels() {
-  using enum CurvatureChannel;
-  static const std::map<std::string, CurvatureChannel> channels{{"shape-index", shape_index},
-                                                                {"curvedness", curvedness},
-                                                                {"mean", mean},
-                                                                {"gaussian", gaussian},
-                                                                {"k1", k1},
-                                                                {"k2", k2}};
-  return channels;
-}
-
-struct CurvatureArguments {
-  SequenceArguments sequence;
-  std::string out;
-  std::string channel = "shape-index";
-  CurvatureOptions options;
-  PictureOptions pictures;
-};
 
 /// Positions at which two vertices meet only if they do so at the start, middle and end: a seam,
 /// and not a pair of lips that is closed in one frame.

@@ -9,6 +9,8 @@
 #include <dynsurf/render/colour_map.hpp>
 #include <dynsurf/render/rasteriser.hpp>
 
+#include "commands/meshes.hpp"
+
 #include <stb/stb_image_write.h>
 #include <boost/graph/sequential_vertex_coloring.hpp>
 
@@ -91,13 +93,6 @@ class SquarePicture {
 
   int side_;
   std::vector<Pixel> pixels_;
-};
-
-struct PictureOptions {
-  std::string folder;  ///< Empty for no pictures.
-  int side = 512;
-  Index patches = PatchOptions().count;
-  double range = 0;  ///< The value at the end of the colour scale; 0 to choose it.
 };
 
 /// The folder of `--pictures`: for each frame meshes/N.ply and maps/N.png, and patches.png.

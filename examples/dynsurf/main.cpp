@@ -1,21 +1,8 @@
-#include "command_line.hpp"
 #include "interrupt.hpp"
+#include "options/classifier.hpp"
+#include "options/meshes.hpp"
 
 #include <csignal>
-
-namespace dynsurf::cli {
-// Defined in commands/.
-void add_demo(CLI::App& app);
-void add_info(CLI::App& app);
-void add_curvature(CLI::App& app);
-void add_train(CLI::App& app);
-void add_classify(CLI::App& app);
-void add_segment(CLI::App& app);
-void add_compare(CLI::App& app);
-void add_evaluate(CLI::App& app);
-void add_track(CLI::App& app);
-void add_train_forest(CLI::App& app);
-}  // namespace dynsurf::cli
 
 int main(int argc, char** argv) {
   using namespace dynsurf::cli;

@@ -6,7 +6,7 @@
 #include <dynsurf/surface/segment.hpp>
 
 #include "capture.hpp"
-#include "command_line.hpp"
+#include "commands/classifier.hpp"
 #include "labelled_output.hpp"
 #include "report/surface_report.hpp"
 
@@ -14,17 +14,6 @@
 
 namespace dynsurf::cli {
 namespace {
-
-struct LabellingArguments {
-  SequenceArguments sequence;
-  std::string out;
-  bool no_report = false;
-  bool tables = false;
-  SignalOptions signals;
-  std::optional<std::string> model;  // classify
-  std::string regions;               // classify
-  SegmentOptions segment;
-};
 
 /// The steps that the two commands share, before and after they label the surface.
 class LabellingJob {
@@ -58,7 +47,12 @@ class LabellingJob {
   void finish(const char* heading, const PatchSignals& signals, const HybridOptions& hybrid,
               const std::vector<std::string>& classes, const Labelling& vertices, Json document,
               const Complete& complete) {
-    write_labelling(out_, capture.reference(), capture.reference_offset(), classes, vertices);
+    std::string text;
+    parallel_invoke(
+        [&] {
+          write_labelling(out_, capture.reference(), capture.reference_offset(), classes, vertices);
+        },
+        [&] { tally(capture.reference(), classes, vertices, document, text); });
     const FrameRange& range = arguments_.sequence.options.frames;
     if (!arguments_.no_report) {
       const CaptureFrames frames = capture.frames(range);
@@ -71,8 +65,6 @@ class LabellingJob {
       save_report(out_.file("report.html"), report);
     }
     out_.commit();
-    std::string text;
-    tally(capture.reference(), classes, vertices, document, text);
     document["frames"] = signals.frames();
     std::vector<Index> lost;
     for (Index t = 0; t < signals.frames(); ++t) {
@@ -95,6 +87,8 @@ class LabellingJob {
   Console& console_;
   OutputFolder out_;
 };
+
+}  // namespace
 
 void run_classify(const LabellingArguments& arguments, Console& console) {
   const Model<> model = arguments.model ? read_model(*arguments.model) : built_in_model();
@@ -148,53 +142,6 @@ void run_segment(const LabellingArguments& arguments, Console& console) {
   job.finish(
       "Parts of ", signals, patch_hybrid, names, result.vertices, Json::object(),
       [&](Report& report) { add_codebook(report, result.codebook, result.part_histograms); });
-}
-
-void add_labelling_options(CLI::App& command, LabellingArguments& arguments) {
-  command.add_option("--out", arguments.out, "The folder for the results")
-      ->required()
-      ->type_name("DIR");
-  add_sequence(command, arguments.sequence);
-  add_template_option(command, arguments.sequence);
-  add_unit_option(command, arguments.signals.unit);
-  command.add_flag(
-      "--tables", arguments.tables,
-      "Also write CSV tables of the patches: their oscillations, and their labels over time");
-  command.add_flag("--no-report", arguments.no_report, "Do not write report.html");
-}
-
-}  // namespace
-
-void add_classify(CLI::App& app) {
-  const auto [command, arguments] = add_command(
-      app, "classify", "Label each vertex as rigid or non-rigid, or with a trained model",
-      "jump --out result", run_classify);
-  command
-      .add_option("--model", arguments.model,
-                  "From dynsurf train (default: the built-in model of skin against cloth)")
-      ->type_name("FILE");
-  add_labelling_options(command, arguments);
-  add_fps_option(command, arguments.signals.fps, "the frames chosen are at the model's rate");
-  command
-      .add_option("--regions", arguments.regions, "Labels with regions, for a --per-region model")
-      ->type_name("FILE");
-}
-
-void add_segment(CLI::App& app) {
-  const auto [command, arguments] =
-      add_command(app, "segment", "Divide a surface by its dynamics, without labels",
-                  "heart --parts 3 --out result", run_segment);
-  command.add_option("--parts", arguments.segment.parts, "How many: part0 is the stillest")
-      ->required()
-      ->check(CLI::Range(1, 256));
-  add_labelling_options(command, arguments);
-  add_fps_option(command, arguments.signals.fps, "25");
-  add_patch_options(command, arguments.signals);
-  command
-      .add_option("--smoothness", arguments.segment.smoothness,
-                  "The price of a border between parts")
-      ->check(CLI::Range(0.0, 1000.0))
-      ->capture_default_str();
 }
 
 }  // namespace dynsurf::cli

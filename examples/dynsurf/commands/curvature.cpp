@@ -1,14 +1,13 @@
 // dynsurf curvature: one channel of curvature for every vertex in every frame.
 
 #include "capture.hpp"
-#include "command_line.hpp"
+#include "commands/meshes.hpp"
 #include "curvature_pass.hpp"
 
 #include <algorithm>
 #include <string>
 
 namespace dynsurf::cli {
-namespace {
 
 void run_curvature(const CurvatureArguments& arguments, Console& console) {
   SequenceOptions options = arguments.sequence.options;
@@ -37,49 +36,6 @@ void run_curvature(const CurvatureArguments& arguments, Console& console) {
   Mesh<double> subject{widened(capture.reference().vertices, capture.reference_offset()),
                        frames.faces};
   CurvaturePass(arguments, sequence, std::move(subject), &frames, console).run(frames.lost);
-}
-
-}  // namespace
-
-void add_curvature(CLI::App& app) {
-  const auto [command, arguments] =
-      add_command(app, "curvature", "Write the shape index, or another curvature, of every vertex",
-                  "captures/dance --out shape.npy --scale 0.01 --pictures shape", run_curvature);
-  add_sequence(command, arguments.sequence);
-  add_template_option(command, arguments.sequence);
-  command.add_option("--out", arguments.out, "Frames x vertices as float32; NaN where undefined")
-      ->required()
-      ->type_name("F.npy");
-  command.add_option("--channel", arguments.channel, "What to write; convex is positive")
-      ->transform(CLI::IsMember(curvature_channels(), CLI::ignore_case,
-                                [](std::string name) {
-                                  std::ranges::replace(name, '_', '-');
-                                  return name;
-                                }))
-      ->capture_default_str();
-  command
-      .add_option("--scale", arguments.options.scale,
-                  "Standard deviation of a smoothing along the surface, in the mesh's units")
-      ->check(not_negative())
-      ->capture_default_str();
-  CLI::Option* pictures =
-      command
-          .add_option("--pictures", arguments.pictures.folder,
-                      "Also write coloured PLY frames, and PNG maps of the surface on a square")
-          ->type_name("DIR");
-  command.add_option("--map-size", arguments.pictures.side, "Pixels along a side of the maps")
-      ->check(CLI::Range(16, 8192))
-      ->capture_default_str()
-      ->needs(pictures);
-  command.add_option("--patches", arguments.pictures.patches, "Patches on the map of patches")
-      ->check(positive())
-      ->capture_default_str()
-      ->needs(pictures);
-  command
-      .add_option("--range", arguments.pictures.range,
-                  "The value at the end of the colour scale (default: from the first frame)")
-      ->check(positive())
-      ->needs(pictures);
 }
 
 }  // namespace dynsurf::cli

@@ -6,7 +6,7 @@
 #include <dynsurf/surface/score.hpp>
 #include <dynsurf/surface/train.hpp>
 
-#include "command_line.hpp"
+#include "commands/classifier.hpp"
 #include "figure/figure.hpp"
 #include "figure/numbered_labels.hpp"
 #include "labelled_output.hpp"
@@ -18,10 +18,6 @@
 namespace dynsurf::cli {
 namespace {
 
-struct DemoArguments {
-  std::string out = "dynsurf-demo";
-};
-
 void write_sample(OutputFolder& out, const std::string& name, const Figure& figure) {
   parallel_for(figure.sequence.size(), [&](Index t) {
     const std::string frame = concat("frame_", std::setfill('0'), std::setw(4), t, ".obj");
@@ -29,6 +25,8 @@ void write_sample(OutputFolder& out, const std::string& name, const Figure& figu
   });
   write_labels(out.file(name + ".labels.csv"), numbered_labels(figure));
 }
+
+}  // namespace
 
 void run_demo(const DemoArguments& arguments, Console& console) {
   OutputFolder out(arguments.out);
@@ -82,17 +80,6 @@ void run_demo(const DemoArguments& arguments, Console& console) {
                         in_out("skirt"), ' ', in_out("skirt.labels.csv"),
                         " --model m.json\n  dynsurf classify ", in_out("shirt"),
                         " --model m.json --out result\n"));
-}
-
-}  // namespace
-
-void add_demo(CLI::App& app) {
-  const auto [command, arguments] =
-      add_command(app, "demo", "Simulate two clothed figures, train on one and classify the other",
-                  "--out demo", run_demo);
-  command.add_option("--out", arguments.out, "The folder for the sequences and the results")
-      ->type_name("DIR")
-      ->capture_default_str();
 }
 
 }  // namespace dynsurf::cli

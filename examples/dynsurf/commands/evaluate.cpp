@@ -3,7 +3,7 @@
 #include <dynsurf/surface/evaluate.hpp>
 
 #include "capture.hpp"
-#include "command_line.hpp"
+#include "commands/classifier.hpp"
 #include "evaluation_table.hpp"
 
 #include <map>
@@ -11,17 +11,6 @@
 
 namespace dynsurf::cli {
 namespace {
-
-struct EvaluateArguments {
-  std::vector<std::string> pairs;
-  SequenceArguments sequence;
-  std::vector<FrameRange> training;
-  std::vector<FrameRange> tests;
-  std::vector<std::string> methods{method_names.begin(), method_names.end()};
-  SignalOptions signals{.fps = 25};
-  int seeds = 3;
-  std::string out;
-};
 
 /// The training frames, then the test windows. By default they are the paper's, as far as the
 /// sequence goes; one too short for that is halved.
@@ -66,6 +55,8 @@ std::vector<NamedMethod> methods_to_evaluate(const std::vector<std::string>& nam
   }
   return methods;
 }
+
+}  // namespace
 
 void run_evaluate(const EvaluateArguments& arguments, Console& console) {
   LabelledCaptures opened = open_labelled(arguments.pairs, arguments.sequence, console);
@@ -112,47 +103,6 @@ void run_evaluate(const EvaluateArguments& arguments, Console& console) {
     out->commit();
   }
   console.result(table.json(), table.text());
-}
-
-/// Adds an option that takes A:B[:STEP] and may be repeated.
-CLI::Option* add_ranges_option(CLI::App& command, const std::string& name,
-                               std::vector<FrameRange>& ranges, const std::string& description) {
-  const auto keep = [&ranges](const std::string& text) {
-    try {
-      ranges.push_back(parse_frame_range(text));
-    } catch (const InvalidInput& error) {
-      throw CLI::ValidationError(error.what());
-    }
-  };
-  return command.add_option(name, description)->each(keep)->take_all()->type_name("A:B[:STEP]");
-}
-
-}  // namespace
-
-void add_evaluate(CLI::App& app) {
-  const auto [command, arguments] = add_command(
-      app, "evaluate", "Score the methods, on the same sequence and on unseen subjects",
-      "dance dance.labels.csv walk walk.labels.csv --method default --out scores", run_evaluate);
-  add_labelled_sequences(command, arguments.pairs);
-  command
-      .add_option("--method", arguments.methods,
-                  "A method to score; repeat it for more (default: all)")
-      ->allow_extra_args(false)
-      ->check(CLI::IsMember(arguments.methods));
-  add_ranges_option(command, "--train-frames", arguments.training,
-                    "Frames to learn from (default: 0:59)")
-      ->multi_option_policy(CLI::MultiOptionPolicy::Throw);
-  add_ranges_option(command, "--test-frames", arguments.tests,
-                    "A window to test on; repeat it for more (default: 59:99, 99:139, 139:174)");
-  command.add_option("--seeds", arguments.seeds, "Runs with other patches and codebooks")
-      ->check(CLI::Range(1, 1000))
-      ->capture_default_str();
-  command.add_option("--out", arguments.out, "A folder for report.html")->type_name("DIR");
-  add_sequence_options(command, arguments.sequence);
-  command.remove_option(command.get_option("--frames"));
-  add_template_option(command, arguments.sequence);
-  add_fps_option(command, arguments.signals.fps, "25");
-  add_patch_options(command, arguments.signals);
 }
 
 }  // namespace dynsurf::cli

@@ -3,8 +3,7 @@
 #include <dynsurf/mesh/topology.hpp>
 #include <dynsurf/mesh/weld.hpp>
 
-#include "command_line.hpp"
-#include "sequence_options.hpp"
+#include "commands/meshes.hpp"
 
 #include <Eigen/Geometry>
 
@@ -87,6 +86,8 @@ void describe(const SequenceArguments& arguments, Console& console) {
   console.result(info, text);
 }
 
+}  // namespace
+
 void run_info(const SequenceArguments& arguments, Console& console) {
   try {
     describe(arguments, console);
@@ -97,16 +98,6 @@ void run_info(const SequenceArguments& arguments, Console& console) {
     for (const std::string& problem : problems) console.warn(problem);
     fail_in(arguments.name, problems.size(), " frames are bad");
   }
-}
-
-}  // namespace
-
-void add_info(CLI::App& app) {
-  const auto [command, arguments] =
-      add_command(app, "info", "Check every frame, and describe the first and its defects",
-                  "captures/dance --json", run_info);
-  arguments.options.weld_stl = false;  // The file is described as it is.
-  add_sequence(command, arguments);
 }
 
 }  // namespace dynsurf::cli

@@ -3,10 +3,9 @@
 #include <dynsurf/io/forest.hpp>
 #include <dynsurf/io/track_to_folder.hpp>
 
-#include "command_line.hpp"
+#include "commands/meshes.hpp"
 #include "pixel_error.hpp"
 #include "report/track_report.hpp"
-#include "sequence_options.hpp"
 
 #if __has_include(<malloc.h>)
 #include <malloc.h>
@@ -18,14 +17,7 @@
 #include <vector>
 
 namespace dynsurf::cli {
-namespace track_command {
-
-struct Arguments {
-  SequenceArguments sequence;
-  std::string out, forest, start, views, cache;
-  TrackOptions options;
-  bool icp = false, no_vertex_fit = false, no_report = false;
-};
+namespace {
 
 /// Has `options` measure each frame against its silhouettes. Returns the images.
 std::vector<Path> add_views(const Path& folder, const FileSequence<float>& raw,
@@ -63,7 +55,9 @@ std::string describe_losses(const TrackLog& log) {
                 lost > most_named ? concat(", and more in ", track_log_name) : "");
 }
 
-void run(const Arguments& arguments, Console& console) {
+}  // namespace
+
+void run_track(const TrackArguments& arguments, Console& console) {
 #ifdef M_TRIM_THRESHOLD
   // Each frame frees what the next allocates. Handing it back to the system costs a tenth of a run.
   mallopt(M_TRIM_THRESHOLD, 1 << 28);
@@ -108,48 +102,6 @@ void run(const Arguments& arguments, Console& console) {
                    "\n");
   }
   console.result(console.json ? Json::parse(log.json) : Json(), text);
-}
-
-}  // namespace track_command
-
-void add_track(CLI::App& app) {
-  auto [command, arguments] =
-      add_command(app, "track", "Find the subject in raw meshes or point clouds, and follow it",
-                  "take/ --out tracked/", track_command::run);
-  add_sequence(command, arguments.sequence);
-  command.add_option("--out", arguments.out, "Folder for the meshes and track.json")
-      ->required()
-      ->type_name("DIR");
-  add_template_option(command, arguments.sequence);
-  command
-      .add_option("--forest", arguments.forest,
-                  "From train-forest: recognises the parts in any frame")
-      ->type_name("FILE");
-  command.add_option("--start", arguments.start, "The template in a pose near the first frame's")
-      ->type_name("MESH");
-  command
-      .add_option("--views", arguments.views,
-                  "Cameras NAME.txt and silhouettes NAME/FRAME.png: report the overlap error")
-      ->type_name("DIR");
-  command
-      .add_option("--cache", arguments.cache,
-                  "Write one mesh and a point cache, not a mesh a frame")
-      ->check(CLI::IsMember({"pc2", "npy"}));
-  command.add_flag("--no-report", arguments.no_report, "Do not write report.html");
-  TrackOptions& options = arguments.options;
-  for (CLI::Option* option :
-       {command.add_option("--patches", options.patches, "Rigid patches to each subject")
-            ->check(CLI::Range(1, 2000)),
-        command.add_option("--rigidity", options.rigidity, "Factor on the stiffness")
-            ->check(CLI::Range(0.01, 100.0)),
-        command.add_option("--max-iterations", options.max_iterations, "From one start")
-            ->check(CLI::Range(1, 10'000))}) {
-    option->capture_default_str()->group("Method");
-  }
-  command.add_flag("--icp", arguments.icp, "Give each point wholly to its nearest patch")
-      ->group("Method");
-  command.add_flag("--no-vertex-fit", arguments.no_vertex_fit, "Stop at the blended patches")
-      ->group("Method");
 }
 
 }  // namespace dynsurf::cli

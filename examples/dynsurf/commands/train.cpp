@@ -4,24 +4,10 @@
 #include <dynsurf/surface/train.hpp>
 
 #include "capture.hpp"
-#include "command_line.hpp"
+#include "commands/classifier.hpp"
 #include "labelled_output.hpp"
 
 namespace dynsurf::cli {
-namespace {
-
-struct TrainArguments {
-  std::vector<std::string> pairs;
-  SequenceArguments sequence;
-  std::string model;
-  std::string method = "default";
-  SignalOptions signals{.fps = 25};
-  Index modes = 0;
-  Index order = 0;
-  Index codewords = 0;
-  bool per_region = false;
-  bool absolute = false;
-};
 
 void run_train(const TrainArguments& arguments, Console& console) {
   auto [method, feature] = named_method(arguments.method);
@@ -75,34 +61,6 @@ void run_train(const TrainArguments& arguments, Console& console) {
   }
   console.result(document, concat("Wrote ", arguments.model, ": ", model.classes.size(),
                                   " classes, ", verdict, '\n'));
-}
-
-}  // namespace
-
-void add_train(CLI::App& app) {
-  const auto [command, arguments] =
-      add_command(app, "train", "Learn a model from labelled sequences",
-                  "dance dance.labels.csv walk walk.labels.csv --model m.json", run_train);
-  add_labelled_sequences(command, arguments.pairs);
-  command.add_option("--model", arguments.model, "The model file to write")
-      ->required()
-      ->type_name("FILE");
-  command.add_option("--method", arguments.method, "The default, a baseline or one of the paper's")
-      ->check(CLI::IsMember(std::vector<std::string>(method_names.begin(), method_names.end())));
-  add_sequence_options(command, arguments.sequence);
-  add_template_option(command, arguments.sequence);
-  add_fps_option(command, arguments.signals.fps, "25");
-  add_unit_option(command, arguments.signals.unit);
-  add_patch_options(command, arguments.signals);
-  command.add_option("--modes", arguments.modes, "N, the most modes of a patch")
-      ->check(CLI::Range(1, 64));
-  command.add_option("--order", arguments.order, "n, the order of each mode")
-      ->check(CLI::Range(1, 64));
-  command.add_option("--codewords", arguments.codewords, "K, the size of the codebook")
-      ->check(CLI::Range(1, 1024));
-  command.add_flag("--per-region", arguments.per_region, "One descriptor for each labelled region");
-  command.add_flag("--absolute", arguments.absolute,
-                   "Judge amplitude as it is, not against each capture's own level");
 }
 
 }  // namespace dynsurf::cli

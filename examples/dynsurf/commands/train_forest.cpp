@@ -5,8 +5,7 @@
 #include <dynsurf/io/tracked_folder.hpp>
 #include <dynsurf/track/forest_training.hpp>
 
-#include "command_line.hpp"
-#include "sequence_options.hpp"
+#include "commands/meshes.hpp"
 
 #include <algorithm>
 #include <set>
@@ -14,13 +13,7 @@
 #include <vector>
 
 namespace dynsurf::cli {
-namespace forest_command {
-
-struct ForestArguments {
-  SequenceArguments sequence;
-  std::string model, joints, up;
-  ForestOptions options;
-};
+namespace {
 
 /// The frames of a sequence, less those that the log of a tracking run calls lost.
 class TrustedFrames {
@@ -55,6 +48,8 @@ bool mostly_shared(const Faces& a, const Faces& b) {
   for (Index i = 0; i < b.size(); ++i) shared += static_cast<Index>(edges.contains(edge(b, i)));
   return a.rows() == b.rows() && 5 * shared >= 3 * b.size();
 }
+
+}  // namespace
 
 void run_train_forest(const ForestArguments& arguments, Console& console) {
   const FileSequence<float> sequence = arguments.sequence.open<float>(console);
@@ -101,45 +96,6 @@ void run_train_forest(const ForestArguments& arguments, Console& console) {
                  concat("wrote ", arguments.model, ": ", options.trees, " trees with ", leaves,
                         " leaves, from ", options.poses, " poses made of ", frames.size(),
                         " frames; up is ", up, "\n"));
-}
-
-}  // namespace forest_command
-
-void add_train_forest(CLI::App& app) {
-  auto [command, arguments] =
-      add_command(app, "train-forest", "Learn from tracked frames to find a template in raw ones",
-                  "tracked/ --model actor.forest", forest_command::run_train_forest);
-  add_sequence(command, arguments.sequence);
-  command.add_option("--model", arguments.model, "The forest file to write")
-      ->required()
-      ->type_name("FILE");
-  add_template_option(command, arguments.sequence);
-  command
-      .add_option("--joints", arguments.joints,
-                  "CSV (joint,x,y,z) of torso, left_shoulder and right_shoulder on the template")
-      ->type_name("FILE");
-  command
-      .add_option("--up", arguments.up,
-                  "The axis that points up on the template (default: found from the frames)")
-      ->check(CLI::IsMember({"x", "y", "z", "-x", "-y", "-z"}));
-  ForestOptions& options = arguments.options;
-  const auto tunable = [&app = command](const char* name, auto& value, const char* help, int least,
-                                        int most) {
-    app.add_option(name, value, help)
-        ->check(CLI::Range(least, most))
-        ->capture_default_str()
-        ->group("Method");
-  };
-  tunable("--trees", options.trees, "Trees", 1, Forest::max_trees);
-  tunable("--depth", options.depth, "The most branches from root to leaf", 1, 40);
-  tunable("--pairs", options.pairs, "Offset pairs tried at each branch", 1, 20'000);
-  tunable("--poses", options.poses, "Training poses, of about 1 MB each", 1, 10'000);
-  tunable("--bends", options.bends, "The most random bends of limbs in a pose", 0, 100);
-  command
-      .add_flag("--local-frames", options.local_frames,
-                "Also try offsets in each voxel's own frame")
-      ->group("Method");
-  command.add_option("--seed", options.seed, "Seed")->capture_default_str()->group("Method");
 }
 
 }  // namespace dynsurf::cli

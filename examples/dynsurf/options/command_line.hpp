@@ -5,7 +5,7 @@
 #include <dynsurf/io/sequence_options.hpp>
 
 #include "console.hpp"
-#include "option_numbers.hpp"
+#include "options/numbers.hpp"
 
 #include <CLI/CLI.hpp>
 
@@ -44,7 +44,7 @@ std::pair<CLI::App&, Arguments&> add_command(CLI::App& app, const std::string& n
   return {command, *arguments};
 }
 
-/// Parses the command line and runs the subcommand. A `CLI::ParseError` from it is bad usage.
+/// Parses the command line and runs the subcommand.
 ///
 /// @return 0 when done, 1 on bad input or failure, 2 on bad usage.
 inline int run_command_line(int argc, const char* const* argv,
@@ -60,6 +60,9 @@ inline int run_command_line(int argc, const char* const* argv,
       app.parse(argc, argv);
     } catch (const CLI::ParseError& error) {
       return app.exit(error) == 0 ? 0 : 2;
+    } catch (const BadUsage& error) {
+      app.exit(CLI::ValidationError(error.what()));
+      return 2;
     }
     return 0;
   } catch (const NumberingGap& error) {
