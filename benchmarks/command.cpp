@@ -70,6 +70,8 @@ const bool registered = [] {
   add("curvature_samba", "curvature data/samba --out c.npy");
   add("train_samba", "train data/samba data/samba.labels.csv --frames 0:59 --model m.json");
   add("classify_samba", "classify data/samba --model crane.json --out o --no-report");
+  add("classify_samba_built_in", "classify data/samba --out o --no-report");
+  add("classify_samba_60_frames", "classify data/samba --frames 0:60 --out o --no-report");
   add("classify_samba_report", "classify data/samba --model crane.json --out o");
   add("segment_samba", "segment data/samba --parts 2 --out o --no-report");
   add("evaluate_two",

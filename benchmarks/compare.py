@@ -30,6 +30,20 @@ def duration(rate):
     return f"{scale / rate:.3g} {unit}"
 
 
+def print_scaling(cases):
+    """Prints each call's time at its three sizes, and how far the last outgrows the work."""
+    calls = collections.defaultdict(list)
+    for case in [case for case in cases if case.startswith("scaling/")]:
+        _, name, size = case.split("/")
+        calls[name].append((size, cases.pop(case)["dynsurf"]))
+    if calls:
+        print(f"{'call':36}{'size: time':>22}{'size: time':>22}{'size: time':>22}{'power':>7}{'growth':>8}")
+    for name, runs in calls.items():
+        times = "".join(f"{size + ': ' + duration(1e3 / run['real_time']):>22}" for size, run in runs)
+        usual, large = (run["items_per_second"] for _, run in (runs * 2)[-2:])
+        print(f"{name:36}{times:>66}{runs[0][1]['power']:>7.0f}{usual / large:>8.2f}")
+
+
 def main(program, pattern="."):
     results = run([program, "--benchmark_format=json", f"--benchmark_filter={pattern}"])
     stages = {result["name"].split("/")[0] for result in results}
@@ -48,7 +62,9 @@ def main(program, pattern="."):
         case, _, contender = re.sub(r"/(real_time|\w+:[\d.]+)", "", result["name"]).rpartition("/")
         cases[case][contender] = result
 
-    print(f"{'stage/case':44}{'contender':24}{'per item':>10}{'time / dynsurf':>16}")
+    print_scaling(cases)
+    if cases:
+        print(f"{'stage/case':44}{'contender':24}{'per item':>10}{'time / dynsurf':>16}")
     for case, contenders in cases.items():
         if not any(name.startswith("dynsurf") for name in contenders):
             continue

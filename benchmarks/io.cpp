@@ -4,6 +4,7 @@
 #include <dynsurf/io/labels.hpp>
 #include <dynsurf/io/write_mesh.hpp>
 #include <dynsurf/io/write_sequence.hpp>
+#include <dynsurf/surface/built_in_model.hpp>
 
 #include "support/captures.hpp"
 #include "support/command.hpp"
@@ -106,6 +107,18 @@ void add_obj(const std::string& name, const Source& source, bool threaded) {
 #endif
 }
 
+/// Opens the sequence anew, and labels its vertices with the built-in model.
+Index label_all(const FileSequence<float>& opened, const Workspace& /*folder*/) {
+  benchmark::DoNotOptimize(classify(built_in_model(), FileSequence<float>(opened.name())));
+  return opened.size();
+}
+
+Index label_60_frames(const FileSequence<float>& opened, const Workspace& /*folder*/) {
+  const FileSequence<float> some(opened.name(), {.frames = {0, 60}});
+  benchmark::DoNotOptimize(classify(built_in_model(), some));
+  return some.size();
+}
+
 Index label_round_trip(const FileSequence<float>& sequence, const Workspace& folder) {
   const Index count = sequence.origin().vertices.rows();
   write_labels(folder / "labels.csv", {"rigid"}, std::vector(count, 0), std::vector(count, 0.75));
@@ -124,6 +137,15 @@ Index label_round_trip(const FileSequence<float>& sequence, const Workspace& fol
     add("read_mesh/" + name + "/tinyobjloader", first, read_with_tinyobjloader);
 #endif
   }
+  const Source samba = [](const Workspace&) { return capture("samba"); };
+  for (const int threads : {1, 2}) {
+    const std::string who = threads == 1 ? "/dynsurf" : "/dynsurf_2_threads";
+    add("files_to_labels/samba" + who, samba, label_all, threads);
+    add("files_to_labels/samba_60_frames" + who, samba, label_60_frames, threads);
+  }
+#ifdef DYNSURF_HAS_TINYOBJLOADER
+  add("files_to_labels/samba/tinyobjloader_reading", samba, read_with_tinyobjloader);
+#endif
   for (const int side : {32, 316}) {
     const std::string size = "/v" + std::to_string(side * side);
     add_obj("read_obj" + size + "_one_frame", tori(side, 1, "obj"), false);

@@ -114,6 +114,28 @@ void single_pair(benchmark::State& state, Index order, Index outputs) {
   state.SetItemsProcessed(state.iterations() * 16);
 }
 
+/// The hardware's limit: as many multiply-adds as a pair needs, none waiting for another.
+void multiply_adds(benchmark::State& state, Index count) {
+  using Wide = Lanes<double>;
+  constexpr Index rounds = 1000;
+  std::array<Wide, 12> sums;
+  sums.fill(Wide(0.0));
+  Wide factor(0.5);
+  benchmark::DoNotOptimize(sums);
+  benchmark::DoNotOptimize(factor);
+  for ([[maybe_unused]] auto _ : state) {
+    auto own = sums;
+    const Wide half = factor;
+    for (Index i = 0; i < count * rounds / std::ssize(sums); ++i) {
+#pragma GCC unroll 12
+      for (Wide& sum : own) sum = xsimd::fma(sum, half, half);
+    }
+    sums = own;
+    benchmark::DoNotOptimize(sums);
+  }
+  state.SetItemsProcessed(state.iterations() * rounds * lane_count<Wide>);
+}
+
 /// An item is one system.
 void prepare(benchmark::State& state, Index order, Index outputs) {
   const auto all = random_systems(256, order, outputs);
@@ -154,6 +176,8 @@ const bool added = [] {
   add_size<20, 40>(400);
   add_size<2, 400>(1000);
   add_size<20, 400>(300);
+  add("martin_pairs/n6_m8/limit", multiply_adds, 1'100);
+  add("martin_pairs/n20_m400/limit", multiply_adds, 160'000);
   add("martin_pairs/n6_m8/dynsurf_2_threads", all_pairs<double>, 1800, 6, 8, 2)->UseRealTime();
   add("martin_pairs/n6_m8_20000_systems/dynsurf_float", all_pairs<float>, 20000, 6, 8, 1);
   return true;

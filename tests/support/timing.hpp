@@ -5,6 +5,7 @@
 
 #include <benchmark/benchmark.h>
 
+#include <cmath>
 #include <string>
 
 namespace timing {
@@ -26,6 +27,25 @@ template <class Work>
 void measure(benchmark::State& state, dynsurf::Index items, const Work& work) {
   for ([[maybe_unused]] auto iteration : state) benchmark::DoNotOptimize(work());
   state.SetItemsProcessed(state.iterations() * items);
+}
+
+/// Registers a call at a small size, the `usual` one and ten times that, on one thread.
+/// `prepare(size)` makes its input and returns it. Its work should grow as size to the `power`.
+template <class Prepare>
+void sweep(const std::string& name, dynsurf::Index usual, const Prepare& prepare, int power = 1) {
+  for (const dynsurf::Index size : {usual / 10, usual, usual * 10}) {
+    const std::string full = "scaling/" + name + "/" + std::to_string(size) + "/dynsurf";
+    benchmark::RegisterBenchmark(
+        full.c_str(),
+        [=](benchmark::State& state) {
+          const auto work = prepare(size);
+          with_threads(1, [&] { measure(state, std::lround(std::pow(size, power)), work); });
+          state.counters["power"] = power;
+        })
+        ->UseRealTime()
+        ->MinTime(0.1)
+        ->Unit(benchmark::kMillisecond);
+  }
 }
 
 }  // namespace timing
