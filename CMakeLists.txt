@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(dynsurf VERSION 0.1.0 LANGUAGES CXX
+project(dynsurf VERSION 0.2.0 LANGUAGES CXX
         DESCRIPTION "Tells how a captured surface moves: which parts are skin, and which are cloth")
 
 option(DYNSURF_OPENMP "Use threads through OpenMP, if the compiler has it" ON)

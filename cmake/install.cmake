@@ -9,7 +9,7 @@ install(FILES LICENSE TYPE DOC)
 install(TARGETS dynsurf_headers EXPORT dynsurfTargets)
 install(EXPORT dynsurfTargets NAMESPACE dynsurf:: DESTINATION ${package_dir})
 write_basic_package_version_file(dynsurfConfigVersion.cmake
-  COMPATIBILITY SameMinorVersion ARCH_INDEPENDENT)
+  COMPATIBILITY SameMajorVersion ARCH_INDEPENDENT)
 install(FILES cmake/dynsurfConfig.cmake cmake/dynsurfComponents.cmake
               ${PROJECT_BINARY_DIR}/dynsurfConfigVersion.cmake DESTINATION ${package_dir})
 if(TARGET dynsurf_command)

@@ -9,8 +9,8 @@
 
 namespace dynsurf::detail {
 
-/// P = L Lᵀ. With `Eigen::LLT` and its solve, `martin_distance` would take over 1.3 times as long
-/// (benchmarks/small_matrices.cpp).
+/// P = L Lᵀ, at a size that may be `Fixed`. Two calls of `Eigen::LLT` and its solve take about as
+/// long as all of `martin_distance` at orders 2 to 6 (benchmarks/small_matrices.cpp).
 struct Cholesky {
   Panel lower;
   Panel inverse;  ///< L⁻¹, with rows of zeros from the first pivot that is not positive.
