@@ -16,3 +16,7 @@ need() {
   "${root[@]}" env DEBIAN_FRONTEND=noninteractive \
     apt-get install -qq -y --no-install-recommends "${missing[@]}" >/dev/null
 }
+
+build_packages=(g++ cmake ninja-build libeigen3-dev libxsimd-dev libboost-dev libboost-graph-dev
+  libsvm-dev libnanoflann-dev nlohmann-json3-dev libcli11-dev libstb-dev)
+test_packages=(catch2 libbenchmark-dev)

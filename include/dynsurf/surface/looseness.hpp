@@ -45,9 +45,10 @@ struct LoosenessOptions {
   /// The log odds of cloth for a unit of each measure, and last a constant. They are learnt from
   /// simulations.
   std::vector<double> weights{detail::looseness_weights.begin(), detail::looseness_weights.end()};
-  /// If training found classes that looseness alone gets wrong, the mean and the deviation there of
-  /// each measure of the patches' lasting shape, which the learner then reads too.
-  std::vector<double> shape_means{}, shape_deviations{};
+  /// If training found classes that looseness alone gets wrong, the mean there of each measure of
+  /// the patches' lasting shape, which the learner then reads too.
+  std::vector<double> shape_means{};
+  std::vector<double> shape_deviations{};  ///< Their standard deviations.
   double shape_weight = 0.5;  ///< What each of those counts, against 1 for the looseness.
 
   /// How many features the learner reads.
