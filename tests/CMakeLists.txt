@@ -8,22 +8,23 @@ target_link_libraries(dynsurf_test_main PUBLIC Catch2::Catch2)
 target_compile_definitions(dynsurf_test_main INTERFACE
   DYNSURF_TESTS_DIR="${CMAKE_CURRENT_SOURCE_DIR}" DYNSURF_COMMAND="$<TARGET_FILE:dynsurf_command>")
 
-# dynsurf_tests(NAME FOLDER...): one program from the tests in those folders.
-function(dynsurf_tests name)
+# dynsurf_tests(NAME LEVEL FOLDER...): one program from the tests in those folders. Tests take far
+# longer to compile than to run, so a release builds them at the optimisation LEVEL: the least that
+# their simulations allow. The library and the command under test keep their own.
+function(dynsurf_tests name level)
   list(TRANSFORM ARGN APPEND /*.cpp OUTPUT_VARIABLE patterns)
   file(GLOB sources CONFIGURE_DEPENDS ${patterns})
   dynsurf_program(test_${name} ${sources})
   target_link_libraries(test_${name} PRIVATE dynsurf_test_main)
-  # Tests take far longer to compile than to run. The command's are of its own optimised build.
-  target_compile_options(test_${name} PRIVATE $<$<CONFIG:Release>:-O1>)
+  target_compile_options(test_${name} PRIVATE $<$<CONFIG:Release>:${level}>)
   add_test(NAME ${name} COMMAND test_${name} ~[captures])
 endfunction()
 
-dynsurf_tests(numerics core cluster bag learn dynamics)
-dynsurf_tests(series series)
-dynsurf_tests(meshes mesh geometry io render figure report)
+dynsurf_tests(numerics -Og core cluster bag learn dynamics)
+dynsurf_tests(series -Og series)
+dynsurf_tests(meshes -Og mesh geometry io render figure report)
 target_link_libraries(test_meshes PRIVATE dynsurf_report)
-dynsurf_tests(surfaces track surface command captures)
+dynsurf_tests(surfaces -O1 track surface command captures)
 
 set_tests_properties(meshes surfaces PROPERTIES COST 60)  # The longest start first.
 include(examples.cmake)

@@ -26,4 +26,4 @@ int main(int argc, char** argv) {
 ]])
 dynsurf_program(examples ${CMAKE_CURRENT_BINARY_DIR}/examples.cpp)
 target_link_libraries(examples PRIVATE benchmark::benchmark)
-target_compile_options(examples PRIVATE $<$<CONFIG:Release>:-O1>)
+target_compile_options(examples PRIVATE $<$<CONFIG:Release>:-Og>)
