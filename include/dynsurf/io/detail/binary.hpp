@@ -41,14 +41,18 @@ void append_bytes(std::string& bytes, T value) {
 
 /// Converts the `count` native `From`s at `bytes`. Compilers vectorise blocks of a fixed size.
 template <class From, class To>
-void convert_numbers(const void* bytes, std::size_t count, To* to) {
-  const auto convert = [&]<std::size_t Size>(std::size_t first, std::array<From, Size> block) {
-    std::memcpy(block.data(), static_cast<const char*>(bytes) + first * sizeof(From), sizeof block);
-    for (std::size_t k = 0; k < Size; ++k) to[first + k] = static_cast<To>(block[k]);
+void convert_numbers(const void* bytes, std::size_t count, To* __restrict to) {
+  constexpr std::size_t block = 8;
+  const auto convert = [&](std::size_t i) {
+    From number;
+    std::memcpy(&number, static_cast<const char*>(bytes) + i * sizeof number, sizeof number);
+    to[i] = static_cast<To>(number);
   };
   std::size_t i = 0;
-  for (; i + 8 <= count; i += 8) convert(i, std::array<From, 8>{});
-  for (; i < count; ++i) convert(i, std::array<From, 1>{});
+  for (; i + block <= count; i += block) {
+    for (std::size_t k = 0; k < block; ++k) convert(i + k);
+  }
+  for (; i < count; ++i) convert(i);
 }
 
 /// A type of number that a file's header names.

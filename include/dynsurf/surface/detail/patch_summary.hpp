@@ -59,10 +59,13 @@ class TileWeights {
     }
     const IndexLists by_patch = group_by(patches, to_vertices.cols());
     entries_.reserve(entries.size());
-    for (int p = 0; p < by_patch.size(); ++p) {
+    // In the order in which the vertices meet them, so that each finds some in the cache.
+    for (int first = 0; first < std::ssize(patches); ++first) {
+      const int p = patches[first];
+      if (by_patch[p].front() != first) continue;
       float total = 0;
       for (const int i : by_patch[p]) total += entries_.emplace_back(entries[i]).weight;
-      if (!by_patch[p].empty()) runs_.push_back({p, by_patch[p].size(), total});
+      runs_.push_back({p, by_patch[p].size(), total});
     }
   }
 
@@ -85,36 +88,29 @@ class TileWeights {
   std::vector<Run> runs_;
 };
 
-/// The means of channels and of positions around each patch, gathered tile by tile.
+/// The means of the vertices' records around each patch, gathered tile by tile.
 class PatchMeans {
  public:
+  using Points = PointBlock<FrameLanes>;
+
   void reset(Index patches) {
-    centroids_.assign(patches, {});
-    areas_.assign(patches, FrameLanes(0));
+    patches_ = patches;
     sums_.clear();
   }
 
   /// Takes in one tile. Every tile must have as many channels.
-  void add(const TileWeights& weights, const PointBlock<FrameLanes>& points) {
-    const Index channels = points.channel_count();
-    sums_.resize(centroids_.size() * channels);
+  void add(const TileWeights& weights, const Points& points) {
+    columns_ = Points::channels + points.channel_count();
+    sums_.resize(patches_ * columns_);
     weights.for_each_patch([&](int p, Entries entries, const FrameLanes& total) {
-      centroids_[p].add({sum(entries, [&](int v) { return points.positions()[v]; }), total});
-      FrameLanes area(0);
-      for (const auto& [v, weight] : entries) area += FrameLanes(weight) * points.area(v);
-      areas_[p] += area;
-      // Three channels at a time, and again with care where some value was undefined.
-      for (Index first = 0, last = channels - 1; first <= last; first += 3) {
-        const auto [x, y, z] = sum(entries, [&](int v) {
-          return Vec3{points.channel(first, v), points.channel(std::min(first + 1, last), v),
-                      points.channel(std::min(first + 2, last), v)};
-        });
-        const std::array parts{x, y, z};
-        for (Index c = first; c <= std::min(first + 2, last); ++c) {
+      // A group of columns at a time, and again with care where some value was undefined.
+      for (Index first = 0; first < columns_; first += Points::group) {
+        const auto parts = sum_group(entries, points, first);
+        for (Index c = first; c < std::min(first + Points::group, columns_); ++c) {
           const FrameLanes& part = parts[c - first];
-          sums_[c * centroids_.size() + p].add(xsimd::all(is_finite(part))
-                                                   ? Weighted<FrameLanes>{part, total}
-                                                   : sum_defined(entries, points, c));
+          sums_[p * columns_ + c].add(xsimd::all(is_finite(part))
+                                          ? Weighted{part, total}
+                                          : sum_defined(entries, points, c));
         }
       }
     });
@@ -122,53 +118,62 @@ class PatchMeans {
 
   /// The mean of channel `c` around patch `p`, over the vertices at which it is defined.
   [[nodiscard]] FrameLanes mean(Index p, Index c) const {
-    return sums_[c * centroids_.size() + p].mean();
+    return at(p, Points::channels + c).mean();
   }
 
   /// In proportion to the area around patch `p`.
-  [[nodiscard]] FrameLanes area(Index p) const { return areas_[p] / centroids_[p].weight; }
+  [[nodiscard]] FrameLanes area(Index p) const { return at(p, Points::area).mean(); }
 
   /// The centroid of each patch, and last that of the whole surface.
   [[nodiscard]] std::vector<Vec3<FrameLanes>> centroids() const {
+    const auto centroid = [](const Weighted* sums) {
+      return Vec3{sums[Points::x].mean(), sums[Points::y].mean(), sums[Points::z].mean()};
+    };
     std::vector<Vec3<FrameLanes>> means;
-    means.reserve(centroids_.size() + 1);
-    Weighted<Vec3<FrameLanes>> all;
-    for (const auto& part : centroids_) {
-      all.add(part);
-      means.push_back(part.mean());
+    means.reserve(patches_ + 1);
+    std::array<Weighted, 3> all;
+    for (Index p = 0; p < patches_; ++p) {
+      for (const Index axis : {Points::x, Points::y, Points::z}) all[axis].add(at(p, axis));
+      means.push_back(centroid(&at(p, 0)));
     }
-    means.push_back(all.mean());
+    means.push_back(centroid(all.data()));
     return means;
   }
 
  private:
   using Entries = std::span<const TileWeights::Entry>;
 
-  template <class T>
   struct Weighted {
-    T sum{};
+    FrameLanes sum{};
     FrameLanes weight{};
 
     void add(const Weighted& other) {
       sum += other.sum;
       weight += other.weight;
     }
-    [[nodiscard]] T mean() const { return FrameLanes(1) / weight * sum; }
+    [[nodiscard]] FrameLanes mean() const { return FrameLanes(1) / weight * sum; }
   };
 
-  template <class Value>
-  static Vec3<FrameLanes> sum(Entries entries, const Value& value) {
-    Vec3<FrameLanes> part{};
-    for (const auto& [v, weight] : entries) part += FrameLanes(weight) * value(v);
-    return part;
+  [[nodiscard]] const Weighted& at(Index p, Index column) const {
+    return sums_[p * columns_ + column];
   }
 
-  static Weighted<FrameLanes> sum_defined(Entries entries, const PointBlock<FrameLanes>& points,
-                                          Index c) {
-    const FrameLanes zero(0);
-    Weighted<FrameLanes> part;
+  static std::array<FrameLanes, Points::group> sum_group(Entries entries, const Points& points,
+                                                         Index first) {
+    std::array<FrameLanes, Points::group> parts{};
     for (const auto& [v, weight] : entries) {
-      const FrameLanes here = points.channel(c, v);
+      const FrameLanes* const values = points.record(v) + first;
+#pragma GCC unroll 8
+      for (Index k = 0; k < Points::group; ++k) parts[k] += FrameLanes(weight) * values[k];
+    }
+    return parts;
+  }
+
+  static Weighted sum_defined(Entries entries, const Points& points, Index column) {
+    const FrameLanes zero(0);
+    Weighted part;
+    for (const auto& [v, weight] : entries) {
+      const FrameLanes here = points.record(v)[column];
       const auto defined = is_finite(here);
       part.sum += FrameLanes(weight) * simd::select(defined, here, zero);
       part.weight += simd::select(defined, FrameLanes(weight), zero);
@@ -176,9 +181,9 @@ class PatchMeans {
     return part;
   }
 
-  std::vector<Weighted<Vec3<FrameLanes>>> centroids_;
-  std::vector<FrameLanes> areas_;
-  std::vector<Weighted<FrameLanes>> sums_;  // By channel, then patch.
+  Index patches_ = 0;
+  Index columns_ = 0;
+  std::vector<Weighted> sums_;  // By patch, then column.
 };
 
 /// The quantiles of channel `c` over some `vertices`. Undefined values count as `middle`.
@@ -187,7 +192,7 @@ class PatchMeans {
     const FrameLanes& middle, std::vector<FrameLanes>& sorted) {
   sorted.clear();
   for (const int v : vertices) {
-    const FrameLanes value = points.channel(c, v);
+    const FrameLanes value = points.record(v)[PatchMeans::Points::channels + c];
     sorted.push_back(simd::select(is_finite(value), value, middle));
   }
   sort_lanes(sorted);

@@ -7,7 +7,10 @@
 #include <dynsurf/surface/detail/unit_surface.hpp>
 
 #include <algorithm>
+#include <array>
+#include <cstdint>
 #include <functional>
+#include <tuple>
 #include <vector>
 
 namespace dynsurf::detail {
@@ -18,6 +21,11 @@ using FrameLanes = Lanes<float>;
 template <Lane L>
 class PointBlock {
  public:
+  /// A vertex has a record of these columns: its position, its area, and then the channels.
+  enum Column : std::uint8_t { x, y, z, area, channels };
+  /// Records are padded to a multiple of this many columns, which are summed side by side.
+  static constexpr Index group = 5;
+
   /// Turns to another block. The arguments must stay as they are until the next call.
   void start(const FrameBlock<L>& block, const UnitSurface& surface) {
     block_ = &block;
@@ -34,61 +42,76 @@ class PointBlock {
     block_->gather(tile.vertices, positions_);
     field_.fit(positions_, tile);
     if (corrected_.empty()) return;
-    given_.resize(tile.own * 6 * width);
+    given_.resize(tile.own);
     for (Index v = 0; v < tile.own; ++v) {
-      for (Index lane = 0; lane < width; ++lane) {
-        const auto tensor = corrected_[std::min(lane, block_->count() - 1)].row(tile.vertices[v]);
-        for (Index c = 0; c < 6; ++c) {
-          given_[(6 * v + c) * width + lane] = tensor[c];
-        }
+      for (Index c = 0; c < 6; ++c) {
+        given_[v][c] = across_frames([&](Index t) { return corrected_[t](tile.vertices[v], c); });
       }
     }
   }
 
   template <PointFeature F>
   void evaluate(const F& feature) {
-    count_ = std::tuple_size_v<decltype(feature(point(0)))>;
-    channels_.resize(vertex_count() * count_ * width);
+    set_channel_count(std::tuple_size_v<decltype(feature(point(0)))>);
     for (Index v = 0; v < vertex_count(); ++v) {
-      for (Index c = 0; const L& value : feature(point(v))) {
-        simd::store(&channels_[place(c++, v)], value);
-      }
+      // As a loop, GCC would make this a call to memmove.
+      std::apply([next = start_record(v)](const auto&... each) mutable { ((*next++ = each), ...); },
+                 feature(point(v)));
     }
   }
 
   template <Feature F>
     requires(!PointFeature<F>)
   void evaluate(const F& feature) {
-    for (Index lane = 0; const Frame& frame : frames()) {
-      const Matrix<float> values = feature(frame).template cast<float>();
-      if (lane == 0) count_ = values.cols();
-      require(values.rows() == vertex_count() && values.cols() == count_ && count_ > 0,
-              "the feature gave ", values.rows(), " x ", values.cols(), " values in frame ",
-              frame.index, ", not ", vertex_count(), " x ", std::max<Index>(count_, 1));
-      channels_.resize(values.size() * width);
-      for (Index i = 0; i < values.size(); ++i) channels_[i * width + lane] = values.data()[i];
-      ++lane;
+    std::vector<Matrix<float>> values;
+    for (const Frame& frame : frames()) {
+      const Matrix<float>& own = values.emplace_back(feature(frame).template cast<float>());
+      const Index count = std::max<Index>(values[0].cols(), 1);
+      require(own.rows() == vertex_count() && own.cols() == count, "the feature gave ", own.rows(),
+              " x ", own.cols(), " values in frame ", frame.index, ", not ", vertex_count(), " x ",
+              count);
+    }
+    set_channel_count(values[0].cols());
+    for (Index v = 0; v < vertex_count(); ++v) {
+      L* const own = start_record(v);
+      for (Index c = 0; c < count_; ++c)
+        own[c] = across_frames([&](Index t) { return values[t](v, c); });
     }
   }
 
-  [[nodiscard]] const std::vector<Vec3<L>>& positions() const { return positions_; }
-  [[nodiscard]] L area(Index v) const { return field_.element(v).area; }
   [[nodiscard]] Index channel_count() const { return count_; }
-  [[nodiscard]] L channel(Index c, Index v) const { return simd::load<L>(&channels_[place(c, v)]); }
+  [[nodiscard]] const L* record(Index v) const { return &records_[v * stride_]; }
 
  private:
-  static constexpr Index width = lane_count<L>;
-
   [[nodiscard]] Index vertex_count() const { return tile_->own; }
-  [[nodiscard]] Index place(Index c, Index v) const { return (c * vertex_count() + v) * width; }
+
+  /// `value(t)` of the block's frame t in lane t. The last fills the lanes that are left.
+  template <std::invocable<Index> Value>
+  [[nodiscard]] L across_frames(const Value& value) const {
+    std::array<float, lane_count<L>> lanes;
+    for (Index t = 0; t < lane_count<L>; ++t) lanes[t] = value(std::min(t, block_->count() - 1));
+    return simd::load<L>(lanes.data());
+  }
+
+  void set_channel_count(Index count) {
+    count_ = count;
+    stride_ = group * chunk_count(channels + count, group);
+    records_.resize(std::max<std::size_t>(records_.size(), vertex_count() * stride_));
+  }
+
+  /// Writes what comes before the channels of vertex `v`, and returns their place.
+  L* start_record(Index v) {
+    L* const own = &records_[v * stride_];
+    own[x] = positions_[v].x;
+    own[y] = positions_[v].y;
+    own[z] = positions_[v].z;
+    own[area] = field_.element(v).area;
+    return own + channels;
+  }
 
   [[nodiscard]] SurfacePoint<L> point(Index v) const {
-    SurfacePoint<L> here{positions_[v], field_.element(v).normal, field_.element(v).area, {}};
-    if (corrected_.empty()) here.curvature = field_.shape_operator(v);
-    for (Index c = 0; c < 6 && !corrected_.empty(); ++c) {
-      here.curvature[c] = simd::load<L>(&given_[(6 * v + c) * width]);
-    }
-    return here;
+    return {positions_[v], field_.element(v).normal, field_.element(v).area,
+            corrected_.empty() ? field_.shape_operator(v) : given_[v]};
   }
 
   [[nodiscard]] std::vector<Frame> frames() const {
@@ -108,10 +131,10 @@ class PointBlock {
           ++c;
         }
       };
-      const auto [position, normal, area, curvature] = point(v);
-      spread(&Frame::vertices, std::array{position.x, position.y, position.z});
-      spread(&Frame::normals, std::array{normal.x, normal.y, normal.z});
-      spread(&Frame::curvature, curvature);
+      const SurfacePoint<L> here = point(v);
+      spread(&Frame::vertices, std::array{here.position.x, here.position.y, here.position.z});
+      spread(&Frame::normals, std::array{here.normal.x, here.normal.y, here.normal.z});
+      spread(&Frame::curvature, here.curvature);
     }
     return frames;
   }
@@ -122,9 +145,10 @@ class PointBlock {
   std::vector<CurvatureTensors> corrected_;  // By frame, if the sequence supplies them.
   std::vector<Vec3<L>> positions_;
   CurvatureField<L> field_;
-  std::vector<float, Eigen::aligned_allocator<float>> given_;  // Those of the tile, in lanes.
-  std::vector<float, Eigen::aligned_allocator<float>> channels_;
+  std::vector<std::array<L, 6>> given_;  // Those of the tile, in lanes.
+  std::vector<L> records_;               // It never shrinks, as tiles differ in size.
   Index count_ = 0;
+  Index stride_ = 0;
 };
 
 /// A feature of any type.

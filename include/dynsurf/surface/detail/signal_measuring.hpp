@@ -153,8 +153,9 @@ struct SignalWork {
 inline void store_signals(const FrameBlock<FrameLanes>& block, SignalWork& work, Summary summary,
                           const Patches& patches, PatchSignals& signals) {
   const auto store = [&](RowMatrix<float>& to, Index p, Index output, const FrameLanes& value) {
-    std::copy_n(simd::unpack(value).data(), block.count(),
-                &to(p, output * signals.frames() + block.first()));
+    float* const first = &to(p, output * signals.frames() + block.first());
+    if (block.count() == lane_count<FrameLanes>) return simd::store(first, value);
+    std::copy_n(simd::unpack(value).data(), block.count(), first);
   };
   const std::vector<Vec3<FrameLanes>> centroids = work.means.centroids();
   const auto distance = [&](Index p, Index q) {
