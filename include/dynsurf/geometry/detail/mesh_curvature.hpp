@@ -8,7 +8,7 @@
 
 #include <algorithm>
 #include <array>
-#include <bit>
+#include <functional>
 #include <vector>
 
 namespace dynsurf::detail {
@@ -79,25 +79,21 @@ class MeshCurvature {
   }
 
   void add_faces(const std::vector<Vec3<Scalar>>& positions, const Faces& faces) {
-    using Scalars = std::array<Scalar, sizeof(VertexRecord<Scalar>) / sizeof(Scalar)>;
     for (Index f = 0; f < faces.rows(); f += width) {
       const LaneRun<L> run(f, faces.rows());
       std::array<Vec3<L>, 3> corners;
+#pragma GCC unroll 3
       for (Index k = 0; k < 3; ++k) {
         corners[k] = gather_records<L, Vec3<L>>(
             [&](Index lane) -> const auto& { return positions[faces(run[lane], k)]; });
       }
       const FaceShare<L> face{corners[1] - corners[0], corners[2] - corners[0]};
       const Vec3<L> to_centre = face.to_centre();
+#pragma GCC unroll 3
       for (Index k = 0; k < 3; ++k) {
-        const auto shares = split_records<L>(VertexRecord<L>{
-            face.share(), to_centre - face.weight() * (corners[k] - corners[0]), L(0)});
-        for (Index lane = 0; lane < run.count; ++lane) {
-          VertexRecord<Scalar>& record = records_[faces(f + lane, k)];
-          auto sums = std::bit_cast<Scalars>(record);
-          for (std::size_t i = 0; i < sums.size(); ++i) sums[i] += shares[lane * sums.size() + i];
-          record = std::bit_cast<VertexRecord<Scalar>>(sums);
-        }
+        const VertexRecord<L> share{face.share(),
+                                    to_centre - face.weight() * (corners[k] - corners[0]), L(0)};
+        run.scatter(share, records_.data(), faces.col(k).tail(faces.rows() - f), std::plus());
       }
     }
   }
