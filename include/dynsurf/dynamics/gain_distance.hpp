@@ -69,11 +69,12 @@ struct GainDistance {
     } else {
       std::ranges::fill(out, Scalar{0});
     }
+    const detail::LevelTerms terms(one.levels, gain_weight, mean_weight);
+    const auto weight = static_cast<Scalar>(martin_weight);
     Index first = 0;  // The levels all have one order, so their lanes follow the items.
-    many.levels.measure(one.levels.outputs, out, [&](const L* levels, Index /*order*/) {
+    many.levels.measure(one.levels.outputs, out, [=, &first](const L* levels, Index /*order*/) {
       const L martin = detail::load_some(out.subspan(std::exchange(first, first + lane_count<L>)));
-      return martin * static_cast<Scalar>(martin_weight) +
-             detail::level_terms(one.levels, levels, gain_weight, mean_weight);
+      return martin * weight + terms(levels);
     });
   }
 
@@ -84,7 +85,7 @@ struct GainDistance {
     detail::require_same_outputs(first.levels.outputs, second.levels.outputs);
     const Scalar martin = martin_weight > 0 ? MartinDistance{}(first.dynamics, second.dynamics) : 0;
     return martin * static_cast<Scalar>(martin_weight) +
-           detail::level_terms(first.levels, second.levels.values.data(), gain_weight, mean_weight);
+           detail::LevelTerms(first.levels, gain_weight, mean_weight)(second.levels.values.data());
   }
 
   /// One pair of systems.

@@ -41,23 +41,35 @@ GainForm<Scalar> gain_form(const Lds<Scalar>& system, bool with_dynamics, bool w
   return form;
 }
 
-/// The weighted terms of the gains and the means, between `one` and each lane of `many`.
-template <Lane L>
-L level_terms(const FlatSystem<LaneScalar<L>>& one, const L* many, double gain_weight,
-              double mean_weight) {
-  using Scalar = LaneScalar<L>;
-  const Index m = one.outputs;
-  const Scalar* const own = one.values.data();
-  L gains(0);
-  L means(0);
-  for (Index k = 0; k < m; ++k) gains += (many[k] - own[k]) * (many[k] - own[k]);
-  for (Index k = m; mean_weight > 0 && k < 2 * m; ++k) {
-    const L gap = (many[m + k] - own[m + k]) / (many[k] + own[k]);
-    means += gap * gap;
+/// The weighted terms of the gains and the means, between one system and each lane of others.
+template <Real Scalar>
+class LevelTerms {
+ public:
+  LevelTerms(const FlatSystem<Scalar>& one, double gain_weight, double mean_weight)
+      : own_(one.values.data()),
+        m_(one.outputs),
+        gain_weight_(static_cast<Scalar>(gain_weight / static_cast<double>(m_))),
+        mean_weight_(static_cast<Scalar>(mean_weight / static_cast<double>(m_))) {}
+
+  template <Lane L>
+  [[nodiscard]] L operator()(const L* many) const {
+    L gains(0);
+    for (Index k = 0; k < m_; ++k) gains += (many[k] - own_[k]) * (many[k] - own_[k]);
+    if (mean_weight_ == 0) return gains * gain_weight_;
+    L means(0);
+    for (Index k = m_; k < 2 * m_; ++k) {
+      const L gap = (many[m_ + k] - own_[m_ + k]) / (many[k] + own_[k]);
+      means += gap * gap;
+    }
+    return gains * gain_weight_ + means * mean_weight_;
   }
-  return gains * static_cast<Scalar>(gain_weight / static_cast<double>(m)) +
-         means * static_cast<Scalar>(mean_weight / static_cast<double>(m));
-}
+
+ private:
+  const Scalar* own_;
+  Index m_;
+  Scalar gain_weight_;
+  Scalar mean_weight_;
+};
 
 #ifdef DYNSURF_SEPARATE_COMPILATION
 extern template GainForm<double> gain_form(const Lds<double>&, bool, bool);

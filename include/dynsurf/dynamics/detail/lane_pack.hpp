@@ -41,7 +41,7 @@ class LanePack {
   /// Sets `out[j]`, for each j below `out.size()`, to system j's lane of `kernel(values, order)`.
   /// The other side of the distance has `outputs`.
   template <class Kernel>
-  void measure(Index outputs, std::span<Scalar> out, const Kernel& kernel) const {
+  void measure(Index outputs, std::span<Scalar> out, Kernel kernel) const {
     if (out.empty()) return;
     require_same_outputs(outputs, outputs_);
     for (const Group& group : groups_) {

@@ -74,9 +74,9 @@ class BlockCholesky {
     for (int j = 0; j < size(); ++j) {
       for (int s = start_[j]; s < start_[j + 1]; ++s) slot[row_[s]] = s;
       for (const auto& [k, first] : left_of_[j]) {
-        const Mat6 pivot = blocks_[first];
+        const Mat6& pivot = blocks_[first];
         for (int s = first; s < start_[k + 1]; ++s) {
-          const Mat6 left = blocks_[s];
+          const Columns left = columns_of(blocks_[s]);
           Mat6& target = blocks_[slot[row_[s]]];
 #pragma GCC unroll 6
           for (int c = 0; c < 6; ++c) target.col(c) -= times(left, &pivot(c, 0), 8);
@@ -98,7 +98,7 @@ class BlockCholesky {
         for (int r = c + 1; r < 6; ++r) x[j][r] -= root(r, c) * x[j][c];
       }
       for (int s = start_[j] + 1; s < start_[j + 1]; ++s) {
-        x[row_[s]] -= times(blocks_[s], x[j].data(), 1);
+        x[row_[s]] -= times(columns_of(blocks_[s]), x[j].data(), 1);
       }
     }
     float total = 0;
@@ -140,11 +140,17 @@ class BlockCholesky {
     return ranks;
   }
 
+  /// A block in registers. A copy of a `Mat6` may be a call to `memcpy`.
+  using Columns = std::array<Vec6, 6>;
+  [[gnu::always_inline]] static Columns columns_of(const Mat6& block) {
+    return {block.col(0), block.col(1), block.col(2), block.col(3), block.col(4), block.col(5)};
+  }
+
   /// `block` times the six numbers that lie `stride` apart from `x` on.
-  [[gnu::always_inline]] static Vec6 times(const Mat6& block, const float* x, Index stride) {
-    Vec6 product = block.col(0) * x[0];
+  [[gnu::always_inline]] static Vec6 times(const Columns& block, const float* x, Index stride) {
+    Vec6 product = block[0] * x[0];
 #pragma GCC unroll 5
-    for (int c = 1; c < 6; ++c) product += block.col(c) * x[c * stride];
+    for (int c = 1; c < 6; ++c) product += block[c] * x[c * stride];
     return product;
   }
 
@@ -160,10 +166,12 @@ class BlockCholesky {
       root(c, c) = inverse;
     }
     for (int s = start_[j] + 1; s < start_[j + 1]; ++s) {
+      Columns below = columns_of(blocks_[s]);
 #pragma GCC unroll 6
       for (int c = 0; c < 6; ++c) {
-        for (int i = 0; i < c; ++i) blocks_[s].col(c) -= blocks_[s].col(i) * root(c, i);
-        blocks_[s].col(c) *= root(c, c);
+#pragma GCC unroll 5
+        for (int i = 0; i < c; ++i) below[c] -= below[i] * root(c, i);
+        blocks_[s].col(c) = below[c] *= root(c, c);
       }
     }
     return true;

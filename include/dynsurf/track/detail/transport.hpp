@@ -7,6 +7,8 @@
 
 #include <dynsurf/track/detail/pose_solver.hpp>
 
+#include <array>
+#include <span>
 #include <vector>
 
 namespace dynsurf::detail::tracking {
@@ -75,13 +77,9 @@ class TransportPlan {
     std::vector<Floats> given(width);
     for (int round = 0; round < rounds; ++round) {
       std::ranges::fill(given, Floats(1e-30F));
-      for (std::size_t k = 0; k < from.size(); ++k) {
-        const Floats* const row = &kernel_[k * width];
-        Floats total(1e-30F);
-        for (std::size_t p = 0; p < width; ++p) total += row[p] * scales_[p];
-        const Floats scale(from[k].area / sum(total));
-        for (std::size_t p = 0; p < width; ++p) given[p] += row[p] * scale;
-      }
+      std::size_t k = 0;
+      for (; k + rows_at_once <= from.size(); k += rows_at_once) give<rows_at_once>(from, k, given);
+      for (; k < from.size(); ++k) give<1>(from, k, given);
       for (std::size_t p = 0; p < width; ++p) {
         scales_[p] = to[p].area * simd::min(simd::max(ratio / given[p], Floats(1 / most_scale)),
                                             Floats(most_scale));
@@ -105,6 +103,31 @@ class TransportPlan {
  private:
   static constexpr float max_cost = 30, most_scale = 5e8F;  // All products stay normal floats.
   static constexpr float turn_cost = 60;  // Squared units: opposite sides are a limb's width apart.
+
+  static constexpr std::size_t rows_at_once = 4;  // One row's sum would wait on each of its terms.
+
+  /// Scales `Count` rows of the kernel, from `first` on, to their areas, and adds them to `given`.
+  template <std::size_t Count>
+  void give(const Samples& from, std::size_t first, std::span<Floats> given) const {
+    const std::size_t width = given.size();
+    const Floats* const rows = &kernel_[first * width];
+    const Floats* const scales = scales_.data();
+    std::array<Floats, Count> totals;
+    totals.fill(Floats(1e-30F));
+    for (std::size_t p = 0; p < width; ++p) {
+#pragma GCC unroll 4
+      for (std::size_t i = 0; i < Count; ++i) totals[i] += rows[i * width + p] * scales[p];
+    }
+#pragma GCC unroll 4
+    for (std::size_t i = 0; i < Count; ++i)
+      totals[i] = Floats(from[first + i].area / sum(totals[i]));
+    for (std::size_t p = 0; p < width; ++p) {
+      Floats all = given[p];
+#pragma GCC unroll 4
+      for (std::size_t i = 0; i < Count; ++i) all += rows[i * width + p] * totals[i];
+      given[p] = all;
+    }
+  }
 
   std::vector<Floats> fixed_, kernel_, scales_;
 };
