@@ -113,8 +113,14 @@ TEMPLATE_TEST_CASE("whatever is fitted, the distances accept", "", float, double
   const auto accepted = [](const Lds<TestType>& system) {
     CHECK(martin_distance(system, system) < 1e-5);
     CHECK_NOTHROW(MartinDistance{}.prepare(system));
-    // Six states of one output, fitted to a polynomial, are far from independent.
-    CHECK(KullbackLeiblerDistance{}(system, system) < (system.outputs() == 1 ? 1e-3 : 1e-5));
+    CHECK(KullbackLeiblerDistance{}(system, system) < 1e-7);
+    // With its states in reverse order, rounding does not cancel. Means are left out: that of a
+    // noiseless ramp is a million times its range, and no solver has it to within the noise.
+    Lds<TestType> reversed = system;
+    reversed.A.reverseInPlace();
+    reversed.Q.reverseInPlace();
+    reversed.C.rowwise().reverseInPlace();
+    CHECK(KullbackLeiblerDistance{.means = false}(system, reversed) < 1e-7);
   };
   for (std::size_t i = 0, count = signals.size(); i < count; ++i)
     signals.push_back(signals[i].col(2).eval());

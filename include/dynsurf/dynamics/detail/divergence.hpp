@@ -36,9 +36,23 @@ DivergenceForm divergence_form(const System& system, const Settings& settings) {
   Panel root = regular ? factor.lower : work.copy(covariance_root(system.Q));
   if (!regular) q = times(root, root.transposed());  // Rounding may have left it indefinite.
   Panel state = solve_stein(work, a, a, q);
-  // States that nearly repeat each other would cost the filter its digits, so they are whitened.
-  if (const Cholesky white(work, state, 1e-10);
-      !white.accurate(1) && std::isfinite(white.condition)) {
+  // A state that never varies has no bearing on the outputs, but would pass rounding on to them.
+  const Panel spread = work.copy(state);
+  double trace = 0;
+  for (Index i = 0; i < n; ++i) {
+    if (state(i, i) == 0) {
+      for (Index k = 0; k < n; ++k) a(i, k) = a(k, i) = 0;
+      for (Index j = 0; j < m; ++j) ct(i, j) = 0;
+      spread(i, i) = 1;
+    }
+    trace += spread(i, i);
+  }
+  // States that nearly repeat each other, or differ widely in size, would cost the filter its
+  // digits, so they are whitened.
+  constexpr double most_condition = 1e4;
+  if (const Cholesky white(work, spread, 1e-10);
+      std::isfinite(white.condition) &&
+      trace * inner(white.inverse, white.inverse) > most_condition) {
     a = times(times(white.inverse, a), white.lower);
     ct = times(transpose(white.lower), ct);
     root = times(white.inverse, root);
