@@ -2,8 +2,8 @@
 /// @file
 /// Moves records of scalars into SIMD lanes and back.
 ///
-/// Each scalar moves by itself. Copying whole records and transposing them in memory is up to three
-/// times as slow: a load that spans several recent stores waits for them all.
+/// Each scalar moves by itself. Copying whole records and transposing them in memory is up to twice
+/// as slow with AVX2: a load that spans several recent stores waits for them all.
 
 #include <dynsurf/core/lanes.hpp>
 
@@ -14,6 +14,10 @@
 #include <utility>
 
 namespace dynsurf::detail {
+
+/// How many members a `Wide` record of lanes has.
+template <Lane L, class Wide>
+inline constexpr std::size_t member_count = sizeof(Wide) / (lane_count<L> * sizeof(LaneScalar<L>));
 
 /// Member `k` of a record of scalars.
 template <Real Scalar>
@@ -27,7 +31,7 @@ template <Lane L, class Wide, class Record, std::size_t... I>
 [[nodiscard, gnu::always_inline]] inline Wide gather_records(const Record& record,
                                                              std::index_sequence<I...> /*lanes*/) {
   const std::array records{&record(I)...};
-  std::array<L, sizeof(Wide) / sizeof(L)> members;
+  std::array<L, member_count<L, Wide>> members;
 #pragma GCC unroll 8
   for (std::size_t k = 0; k < members.size(); ++k)
     members[k] = L{member_of<LaneScalar<L>>(records[I], k)...};
@@ -70,7 +74,7 @@ struct LaneRun {
   template <class Wide, class Places, class Combine>
   [[gnu::always_inline]] void scatter(const Wide& wide, void* records, const Places& place,
                                       const Combine& combine) const {
-    constexpr std::size_t size = sizeof(Wide) / sizeof(L);
+    constexpr std::size_t size = member_count<L, Wide>;
     for (Index lane = 0; lane < count; ++lane) {
       char* const record = static_cast<char*>(records) + place[lane] * size * sizeof(Scalar);
 #pragma GCC unroll 8
