@@ -10,23 +10,25 @@ target_compile_definitions(dynsurf_test_main INTERFACE
 
 # dynsurf_tests(NAME LEVEL FOLDER...): one program from the tests in those folders. Tests take far
 # longer to compile than to run, so a release builds them at the optimisation LEVEL: the least that
-# their simulations allow. The library and the command under test keep their own.
+# their simulations and data allow. The library and the command under test keep their own.
 function(dynsurf_tests name level)
   list(TRANSFORM ARGN APPEND /*.cpp OUTPUT_VARIABLE patterns)
   file(GLOB sources CONFIGURE_DEPENDS ${patterns})
   dynsurf_program(test_${name} ${sources})
   target_link_libraries(test_${name} PRIVATE dynsurf_test_main)
   target_compile_options(test_${name} PRIVATE $<$<CONFIG:Release>:${level}>)
-  add_test(NAME ${name} COMMAND test_${name} ~[captures])
+  add_test(NAME ${name} COMMAND test_${name} ~[captures]~[materials])
 endfunction()
 
 dynsurf_tests(numerics -Og core cluster bag learn dynamics)
-dynsurf_tests(series -Og series)
+dynsurf_tests(series -O1 series)
 dynsurf_tests(meshes -Og mesh geometry io render figure report)
 target_link_libraries(test_meshes PRIVATE dynsurf_report)
 dynsurf_tests(surfaces -O1 track surface command captures)
 
-set_tests_properties(meshes surfaces PROPERTIES COST 60)  # The longest start first.
+# Simulating the fabrics takes as long as the other tests of surfaces, so it runs beside them.
+add_test(NAME materials COMMAND test_surfaces [materials])
+set_tests_properties(meshes surfaces materials PROPERTIES COST 60)  # The longest start first.
 include(examples.cmake)
 
 add_test(NAME captures COMMAND test_surfaces [captures])
