@@ -51,8 +51,7 @@ DivergenceForm divergence_form(const System& system, const Settings& settings) {
   // digits, so they are whitened.
   constexpr double most_condition = 1e4;
   if (const Cholesky white(work, spread, 1e-10);
-      std::isfinite(white.condition) &&
-      trace * inner(white.inverse, white.inverse) > most_condition) {
+      std::isfinite(white.condition) && trace * squared_norm(white.inverse) > most_condition) {
     a = times(times(white.inverse, a), white.lower);
     ct = times(transpose(white.lower), ct);
     root = times(white.inverse, root);
